@@ -1,0 +1,19 @@
+// Package span resolves Redis's index ranges.
+package span
+
+// Clamp turns the range start..stop over n elements, which is inclusive and
+// counts from the end when negative, into a half-open one with
+// 0 <= from <= to <= n.
+func Clamp[I int | int64](start, stop, n I) (from, to I) {
+	if start < 0 {
+		start = max(start+n, 0)
+	}
+	if stop < 0 {
+		stop += n
+	}
+	stop = min(stop, n-1)
+	if start > stop {
+		return 0, 0
+	}
+	return start, stop + 1
+}

@@ -1,0 +1,44 @@
+package table
+
+import "math/bits"
+
+const (
+	groupSlots = 7
+	lowBits    = 0x0001_0101_0101_0101 // of each slot's byte
+	highBits   = lowBits << 7
+	passedOne  = 1 << 56
+	passedMax  = 0xff * passedOne
+)
+
+// A group is the unit of probing.
+type group struct {
+	// control has a byte for each slot: zero when free, or else 0x80 and seven
+	// bits of the hash. Its top byte counts the ids that found the group full
+	// and passed on, which does the work of tombstones without their decay.
+	// A count that reaches its maximum stays there.
+	control [2]uint32 // two halves, so that a group is 36 bytes and not 40
+	ids     [groupSlots]uint32
+}
+
+func (g *group) load() uint64 { return uint64(g.control[0]) | uint64(g.control[1])<<32 }
+
+func (g *group) store(control uint64) {
+	g.control[0], g.control[1] = uint32(control), uint32(control>>32)
+}
+
+func tag(hash uint64) uint64 { return hash&0x7f | 0x80 }
+
+// slots is a set of a group's slots, as the high bit of each one's byte.
+type slots uint64
+
+func (s slots) first() uint { return uint(bits.TrailingZeros64(uint64(s))) / 8 }
+func (s slots) rest() slots { return s & (s - 1) }
+
+// matching returns the used slots that carry hash's tag, and rarely another.
+func matching(control, hash uint64) slots {
+	diff := control ^ tag(hash)*lowBits
+	return slots((diff - lowBits) &^ diff & highBits)
+}
+
+func used(control uint64) slots { return slots(control & highBits) }
+func free(control uint64) slots { return slots(^control & highBits) }

@@ -1,0 +1,71 @@
+package ordered
+
+import (
+	"cmp"
+
+	"github.com/google/btree"
+)
+
+const fenceDegree = 32
+
+// A fence is the lower bound of a page. Without a page it is a search's pivot.
+type fence[K cmp.Ordered, V comparable, T cmp.Ordered] struct {
+	key  K
+	tie  T
+	side int8 // puts a pivot before or after every tie
+	page *page[K, V]
+}
+
+const (
+	beforeTies = -1
+	afterTies  = 1
+)
+
+func newFences[K cmp.Ordered, V comparable, T cmp.Ordered]() *btree.BTreeG[fence[K, V, T]] {
+	less := func(a, b fence[K, V, T]) bool {
+		if a.key != b.key {
+			return a.key < b.key
+		}
+		if a.side != b.side {
+			return a.side < b.side
+		}
+		return a.tie < b.tie
+	}
+	// A free list would only hold memory: nodes come and go too rarely.
+	return btree.NewWithFreeListG(fenceDegree, less, btree.NewFreeListG[fence[K, V, T]](0))
+}
+
+// pageOf returns the last page that starts at or before pivot, or else the first.
+func (s *Seq[K, V, T]) pageOf(pivot fence[K, V, T]) *page[K, V] {
+	p := s.first
+	if s.fences != nil {
+		s.fences.DescendLessOrEqual(pivot, func(f fence[K, V, T]) bool {
+			p = f.page
+			return false
+		})
+	}
+	return p
+}
+
+func (s *Seq[K, V, T]) fenceOf(p *page[K, V]) fence[K, V, T] {
+	return fence[K, V, T]{key: p.keys[0], tie: s.owner.Tie(p.values[0]), page: p}
+}
+
+// addFence follows a change to the first item of p.
+func (s *Seq[K, V, T]) addFence(p *page[K, V]) {
+	if p == s.first {
+		return
+	}
+	if s.fences == nil {
+		s.fences = newFences[K, V, T]()
+	}
+	s.fences.ReplaceOrInsert(s.fenceOf(p))
+}
+
+// removeFence precedes a change to the first item of p. A fence could outlive
+// its item and still be a bound, but it would keep the item's tie in memory.
+func (s *Seq[K, V, T]) removeFence(p *page[K, V]) {
+	if p != s.first {
+		s.fences.Delete(s.fenceOf(p))
+	}
+}

@@ -1,0 +1,97 @@
+package hashmap
+
+import (
+	"github.com/cinnabar/cinnabar/internal/nocopy"
+	"github.com/cinnabar/cinnabar/internal/table"
+)
+
+// Map associates keys with values, in no particular order. The zero value is
+// an empty map. A Map must not be copied; use [Map.Clone].
+type Map[K comparable, V any] struct {
+	_       nocopy.Marker
+	entries table.Table[K, V]
+}
+
+// Len returns the number of entries.
+//
+// Cost: O(1). Redis: HLEN.
+func (m *Map[K, V]) Len() int { return m.entries.Len() }
+
+// Get returns key's value. It reports false if key is absent.
+//
+// Cost: O(1). Redis: HGET.
+func (m *Map[K, V]) Get(key K) (value V, ok bool) {
+	if id := m.entries.Find(key); id >= 0 {
+		return m.entries.At(id).Value, true
+	}
+	return value, false
+}
+
+// Contains reports whether key is present.
+//
+// Cost: O(1). Redis: HEXISTS.
+func (m *Map[K, V]) Contains(key K) bool { return m.entries.Find(key) >= 0 }
+
+// Set gives key the value, and reports whether key is new.
+//
+// Cost: O(1). Redis: HSET.
+func (m *Map[K, V]) Set(key K, value V) (added bool) {
+	id, added := m.entries.Put(key)
+	m.entries.At(id).Value = value
+	return added
+}
+
+// SetIfAbsent is [Map.Set], except that a key that is present keeps its value.
+//
+// Cost: O(1). Redis: HSETNX.
+func (m *Map[K, V]) SetIfAbsent(key K, value V) (added bool) {
+	id, added := m.entries.Put(key)
+	if added {
+		m.entries.At(id).Value = value
+	}
+	return added
+}
+
+// Replace changes the value of a key that is present, and returns the old one.
+// It reports false, and adds nothing, if key is absent.
+//
+// Cost: O(1).
+func (m *Map[K, V]) Replace(key K, value V) (old V, ok bool) {
+	id := m.entries.Find(key)
+	if id >= 0 {
+		e := m.entries.At(id)
+		old, e.Value = e.Value, value
+	}
+	return old, id >= 0
+}
+
+// Remove removes key and reports whether it was present.
+//
+// Cost: O(1). Redis: HDEL.
+func (m *Map[K, V]) Remove(key K) bool { return m.entries.Remove(key) }
+
+// At returns entry i, from 0 to Len()-1, in an arbitrary order that holds until
+// the next write. It reports false if i is out of range.
+//
+// Cost: O(1).
+func (m *Map[K, V]) At(i int) (key K, value V, ok bool) {
+	if i < 0 || i >= m.Len() {
+		return key, value, false
+	}
+	e := m.entries.At(i)
+	return e.Key, e.Value, true
+}
+
+// Clear removes every entry and releases the map's memory.
+//
+// Cost: O(1). Redis: DEL.
+func (m *Map[K, V]) Clear() { m.entries.Clear() }
+
+// Clone returns a shallow copy of m.
+//
+// Cost: O(n) for n entries. Redis: COPY.
+func (m *Map[K, V]) Clone() *Map[K, V] {
+	clone := new(Map[K, V])
+	clone.entries.CopyFrom(&m.entries)
+	return clone
+}

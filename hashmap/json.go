@@ -1,0 +1,36 @@
+package hashmap
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"github.com/cinnabar/cinnabar/internal/jsontext"
+)
+
+// MarshalJSON encodes m as encoding/json does a Go map: as an object with
+// sorted keys, which must be strings, integers or text marshalers. A key or
+// value that is a string but not valid UTF-8 is an error.
+func (m *Map[K, V]) MarshalJSON() ([]byte, error) {
+	object := make(map[K]V, m.Len())
+	for key, value := range m.All() {
+		if err := cmp.Or(jsontext.Check(key), jsontext.Check(value)); err != nil {
+			return nil, err
+		}
+		object[key] = value
+	}
+	return json.Marshal(object)
+}
+
+// UnmarshalJSON replaces the entries with those of a JSON object. JSON null,
+// or an error, leaves the map unchanged.
+func (m *Map[K, V]) UnmarshalJSON(data []byte) error {
+	var object map[K]V
+	if err := json.Unmarshal(data, &object); err != nil || object == nil {
+		return err
+	}
+	m.Clear()
+	for key, value := range object {
+		m.Set(key, value)
+	}
+	return nil
+}

@@ -1,0 +1,2 @@
+// Package geo finds members by their position on the Earth.
+package geo

@@ -1,0 +1,72 @@
+package zset
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cinnabar/cinnabar/internal/number"
+)
+
+// Aggregate is how a member's scores in several sets become one.
+type Aggregate uint8
+
+// The aggregates of [CombineOptions].
+const (
+	Sum Aggregate = iota
+	Min
+	Max
+)
+
+// CombineOptions are the options of [UnionWith] and [InterWith]. The zero value
+// adds the scores as they are.
+type CombineOptions[S Score] struct {
+	// Weights is empty or has a factor for each set, which multiplies its scores
+	// before they are aggregated. Infinity times 0 is 0.
+	Weights   []S
+	Aggregate Aggregate
+}
+
+func (o CombineOptions[S]) validate(sets int) error {
+	switch {
+	case o.Aggregate > Max:
+		return fmt.Errorf("%w: unknown aggregate %d", ErrInvalidOptions, o.Aggregate)
+	case len(o.Weights) != 0 && len(o.Weights) != sets:
+		return fmt.Errorf("%w: %d weights for %d sets", ErrInvalidOptions, len(o.Weights), sets)
+	case slices.ContainsFunc(o.Weights, number.IsNaN):
+		return fmt.Errorf("weight: %w", ErrNaN)
+	}
+	return nil
+}
+
+func weigh[S Score](score, weight S) (S, error) {
+	product := S(score * weight) // the conversion forbids a fused multiply-add
+	if isFloat[S]() || weight == 0 || weight == 1 {
+		return zeroIfNaN(product), nil
+	}
+	// Division undoes the product unless it wrapped, or is the lowest integer times -1.
+	if product/weight != score || score < 0 && weight < 0 && product < 0 {
+		return 0, ErrOverflow
+	}
+	return product, nil
+}
+
+func aggregate[S Score](how Aggregate, total, score S) (S, error) {
+	switch {
+	case how == Min:
+		return min(total, score), nil
+	case how == Max:
+		return max(total, score), nil
+	case isFloat[S]():
+		return zeroIfNaN(total + score), nil
+	}
+	return number.Add(total, score)
+}
+
+func isFloat[S Score]() bool { return S(1)/2 != 0 }
+
+func zeroIfNaN[S Score](score S) S {
+	if number.IsNaN(score) {
+		return 0
+	}
+	return score
+}

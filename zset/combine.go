@@ -1,0 +1,164 @@
+package zset
+
+import (
+	"cmp"
+	"iter"
+	"reflect"
+	"slices"
+)
+
+// A Source is an input to [Union], [Inter] and [Diff]. A *[Set] is one. A nil
+// Source counts as empty, and a score of NaN as 0.
+type Source[M Member, S Score] interface {
+	Len() int
+	Score(member M) (score S, ok bool)
+	All() iter.Seq2[M, S] // each member once, in any order
+}
+
+// Union returns the members that are in any of the sets, each with the sum of
+// its scores. An integer sum that does not fit is [ErrOverflow], and opposite
+// infinities add up to 0. Like Redis, it adds the smallest set's score first.
+//
+// Cost: O(N + k log k) for N members in all. Redis: ZUNION.
+func Union[M Member, S Score, Z Source[M, S]](sets ...Z) (*Set[M, S], error) {
+	return UnionWith[M](CombineOptions[S]{}, sets...)
+}
+
+// UnionWith is [Union] with weights and a choice of aggregate.
+//
+// Cost: as Union. Redis: ZUNION with WEIGHTS or AGGREGATE.
+func UnionWith[M Member, S Score, Z Source[M, S]](opts CombineOptions[S], sets ...Z) (*Set[M, S], error) {
+	if err := opts.validate(len(sets)); err != nil {
+		return nil, err
+	}
+	var b builder[M, S]
+	for _, in := range smallestFirst(operands[M](opts.Weights, sets)) {
+		for member, score := range in.All() {
+			score, err := weigh(score, in.weight)
+			total, added := b.score(member)
+			if err == nil && !added {
+				score, err = aggregate(opts.Aggregate, *total, score)
+			}
+			if err != nil {
+				return nil, err
+			}
+			*total = score
+		}
+	}
+	return b.build(), nil
+}
+
+// Inter returns the members that are in all of the sets, with scores as in
+// [Union]. The intersection of no sets is empty.
+//
+// Cost: O(m·len(sets) + k log k) for m members in the smallest. Redis: ZINTER.
+func Inter[M Member, S Score, Z Source[M, S]](sets ...Z) (*Set[M, S], error) {
+	return InterWith[M](CombineOptions[S]{}, sets...)
+}
+
+// InterWith is [Inter] with weights and a choice of aggregate.
+//
+// Cost: as Inter. Redis: ZINTER with WEIGHTS or AGGREGATE.
+func InterWith[M Member, S Score, Z Source[M, S]](opts CombineOptions[S], sets ...Z) (*Set[M, S], error) {
+	if err := opts.validate(len(sets)); err != nil {
+		return nil, err
+	}
+	var b builder[M, S]
+	ins := smallestFirst(operands[M](opts.Weights, sets))
+	for member, scores := range shared(ins) {
+		var total S
+		for i, score := range scores {
+			score, err := weigh(score, ins[i].weight)
+			if err == nil && i > 0 {
+				score, err = aggregate(opts.Aggregate, total, score)
+			}
+			if err != nil {
+				return nil, err
+			}
+			total = score
+		}
+		b.set(member, total)
+	}
+	return b.build(), nil
+}
+
+// InterCount returns the number of members that are in all of the sets. It
+// stops counting at limit, if that is positive.
+//
+// Cost: O(m·len(sets)) for m members in the smallest. Redis: ZINTERCARD.
+func InterCount[M Member, S Score, Z Source[M, S]](limit int, sets ...Z) int {
+	n := 0
+	for range shared(smallestFirst(operands[M, S](nil, sets))) {
+		if n++; n == limit {
+			break
+		}
+	}
+	return n
+}
+
+// Diff returns the members of the first set that are in none of the others,
+// with their scores.
+//
+// Cost: O(m·len(sets)) for m members in the first. Redis: ZDIFF.
+func Diff[M Member, S Score, Z Source[M, S]](sets ...Z) *Set[M, S] {
+	var b builder[M, S]
+	ins := operands[M, S](nil, sets)
+	if len(ins) == 0 {
+		return b.build()
+	}
+members:
+	for member, score := range ins[0].All() {
+		for _, other := range ins[1:] {
+			if _, ok := other.Score(member); ok {
+				continue members
+			}
+		}
+		b.set(member, zeroIfNaN(score))
+	}
+	return b.build()
+}
+
+type operand[M Member, S Score] struct {
+	Source[M, S]
+	weight S
+}
+
+func operands[M Member, S Score, Z Source[M, S]](weights []S, sets []Z) []operand[M, S] {
+	ins := make([]operand[M, S], len(sets))
+	for i, set := range sets {
+		ins[i] = operand[M, S]{set, 1}
+		if v := reflect.ValueOf(set); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() {
+			ins[i].Source = new(Set[M, S])
+		}
+		if len(weights) > 0 {
+			ins[i].weight = weights[i]
+		}
+	}
+	return ins
+}
+
+func smallestFirst[M Member, S Score](ins []operand[M, S]) []operand[M, S] {
+	slices.SortStableFunc(ins, func(a, b operand[M, S]) int { return cmp.Compare(a.Len(), b.Len()) })
+	return ins
+}
+
+// shared yields each member that is in every operand, with its score in each.
+// It reuses the slice.
+func shared[M Member, S Score](ins []operand[M, S]) iter.Seq2[M, []S] {
+	return func(yield func(M, []S) bool) {
+		if len(ins) == 0 {
+			return
+		}
+		scores := make([]S, len(ins))
+		for member, score := range ins[0].All() {
+			scores[0] = score
+			ok := true
+			for i := 1; ok && i < len(ins); i++ {
+				scores[i], ok = ins[i].Score(member)
+			}
+			if ok && !yield(member, scores) {
+				return
+			}
+		}
+	}
+}

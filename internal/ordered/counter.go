@@ -62,14 +62,14 @@ func (c *counter) find(rank int) (id PageID, index int) {
 
 // insertAfter puts next beside prev, and credits it with count of prev's items.
 func (c *counter) insertAfter(prev, next child, count uint32) {
-	at := c.linkOf(prev)
-	if at.parent == nil {
+	at := c.linkOf(prev) // follows prev as it moves
+	if left := at.parent; left == nil {
 		c.root = child{branch: new(branch)}
 		c.insert(c.root.branch, 0, prev, c.total)
-	} else if at.parent.len == fanout {
+	} else if left.len == fanout {
 		right := new(branch)
-		c.moveTail(right, at.parent, fanout/2)
-		c.insertAfter(child{branch: at.parent}, child{branch: right}, sum(right.counts[:right.len]))
+		c.moveTail(right, left, fanout/2)
+		c.insertAfter(child{branch: left}, child{branch: right}, sum(right.counts[:right.len]))
 	}
 	at.parent.counts[at.slot] -= count
 	c.insert(at.parent, at.slot+1, next, count)

@@ -1,2 +1,10 @@
 // Package geo finds members by their position on the Earth.
+//
+// An [Index] gives each member a [Point]. [Index.Within] returns the members in
+// a [Circle], [Box] or [Polygon], and [Index.Nearby] walks outwards from a point,
+// nearest first.
+//
+// Distances are great circles on a sphere of Redis's radius, 6,372,797.560856 m,
+// and can differ from those on the real Earth by about 0.5%. Unlike Redis, an
+// Index keeps coordinates exactly as given, and reaches the poles.
 package geo

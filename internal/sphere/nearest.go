@@ -1,15 +1,18 @@
 package sphere
 
-// Crowd is the most spots that the owner of a [Nearest] should offer from one
-// cell, unless it is a leaf.
+// Crowd is the most members that a cell can have before a [Nearest] does better
+// to split it than to measure them all.
 const Crowd = 24
 
 // A Spot is a position where there are members.
 type Spot struct {
-	Key      uint64
-	Point    Point
-	Distance float64
+	Key   uint64
+	Point Point
+	Only  int // the owner's number for the spot's only member, or Several
 }
+
+// Several marks a [Spot] with more than one member.
+const Several = -1
 
 // A Nearest finds the spots of a region in order of distance, opening only the
 // cells that could hold the next one. It deals in spots rather than members so
@@ -19,7 +22,7 @@ type Nearest struct {
 
 	grid  *Grid
 	cells heap[queuedCell]
-	spots heap[queuedSpot]
+	spots heap[Spot]
 	open  queuedCell
 }
 
@@ -28,17 +31,11 @@ type queuedCell struct {
 	inside bool
 }
 
-type queuedSpot struct {
-	key   uint64
-	point Point
-}
-
 // Start begins a search of n.Region, given cells that cover it.
 func (n *Nearest) Start(grid *Grid, cover []Cell) {
 	n.grid = grid
 	n.cells.reset()
 	n.spots.reset()
-	n.open.inside = false
 	for _, c := range cover {
 		n.enqueue(c)
 	}
@@ -46,26 +43,26 @@ func (n *Nearest) Start(grid *Grid, cover []Cell) {
 
 // Next returns the nearest spot that it has not returned yet. To learn what a
 // cell holds it calls read, which must either Offer each of the cell's spots or,
-// if they are more than a Crowd, Split it.
-func (n *Nearest) Next(read func(Cell)) (Spot, bool) {
+// if it has more than a Crowd and is not a leaf, Split it.
+func (n *Nearest) Next(read func(Cell)) (spot Spot, distance float64, ok bool) {
 	for n.cells.len() > 0 && (n.spots.len() == 0 || n.cells.least() < n.spots.least()) {
 		n.open, _ = n.cells.pop()
 		read(n.open.Cell)
 	}
 	if n.spots.len() == 0 {
-		return Spot{}, false
+		return Spot{}, 0, false
 	}
-	s, distance := n.spots.pop()
-	return Spot{s.key, s.point, distance}, true
+	spot, distance = n.spots.pop()
+	return spot, distance, true
 }
 
 // Offer reports a spot of the cell being read.
-func (n *Nearest) Offer(key uint64, p Point) {
-	if !n.MayContain(p) {
+func (n *Nearest) Offer(s Spot) {
+	if !n.MayContain(s.Point) {
 		return
 	}
-	if distance, ok := n.measure(p, n.open.inside); ok {
-		n.spots.push(queuedSpot{key, p}, distance)
+	if distance, ok := n.measure(s.Point, n.open.inside); ok {
+		n.spots.push(s, distance)
 	}
 }
 

@@ -73,3 +73,7 @@ func FromVector(v s2.Point) Point {
 func Distance(a, b Point) float64 {
 	return arc(haversine(a.angles(), b.angles()))
 }
+
+// CosLat returns the length of a degree of longitude at a valid latitude, as a
+// share of its length on the equator.
+func CosLat(lat float64) float64 { return cos(lat * Radian) }

@@ -45,6 +45,11 @@ type Set[M Member, S Score] struct {
 	writes uint // tells a walk that its position is stale
 }
 
+// Generic code is compiled in the importing package, which can inline our
+// internal packages' helpers only if this package has inlined them too. Without
+// an instance here, a look-up allocates and takes several times as long.
+var _ Source[string, float64] = (*Set[string, float64])(nil)
+
 // A set takes the large form above smallMax members and leaves it at smallAgain.
 const (
 	smallMax   = 32

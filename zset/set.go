@@ -94,7 +94,7 @@ func (s *Set[M, S]) Rank(member M) (rank int, ok bool) {
 	case s.large == nil:
 		return slot, true
 	}
-	return s.large.order.Rank(s.large.locate(slot)), true
+	return s.large.order.RankOf(s.large.entries.At(slot).Value.page, uint32(slot)), true
 }
 
 // RevRank is [Set.Rank] counted from the highest score.

@@ -58,25 +58,40 @@ func (s *Set[M, S]) walkSmall(from, to int, w *walk[M, S], yield func(M, S) bool
 	}
 }
 
+const (
+	// A walk's first batch is short, since many loops stop early.
+	firstBatch = 16
+	maxBatch   = 64
+	// A set with more members than this does not fit in a processor's cache.
+	uncachedLen = 1 << 18
+)
+
 // walkPages yields at most left members of a large set, starting beside pos.
+// It fetches a batch before it yields any, so that the cache misses overlap.
 func (s *Set[M, S]) walkPages(pos ordered.Pos[S, uint32], left int, w *walk[M, S], yield func(M, S) bool) {
+	var members [maxBatch]M
 	entries, writes, step := &s.large.entries, s.writes, int(w.step)
-	for pos.Valid() {
-		var scores []S
-		var ids []uint32
-		i := 0
-		if w.step == forward {
-			scores, ids = pos.After()
-		} else {
-			scores, ids = pos.Before()
-			i = len(ids) - 1
+	for size := firstBatch; left > 0; size = maxBatch {
+		scores, ids, next := w.take(pos, min(size, left))
+		if len(ids) == 0 {
+			return
 		}
-		for ; uint(i) < uint(len(ids)); i += step {
-			if w.scores != nil && !w.scores.contains(scores[i]) {
-				return
+		for i, id := range ids {
+			members[i] = entries.At(int(id)).Key
+		}
+		if entries.Len() > uncachedLen {
+			if strings, ok := any(&members).(*[maxBatch]string); ok {
+				prefetch(strings[:len(ids)])
 			}
-			p := pair[M, S]{entries.At(int(ids[i])).Key, scores[i]}
-			if left--; !yield(p.member, p.score) || left == 0 {
+		}
+
+		i := 0
+		if w.step == backward {
+			i = len(scores) - 1
+		}
+		for ; uint(i) < uint(len(scores)); i += step {
+			p := pair[M, S]{members[i], scores[i]}
+			if left--; !yield(p.member, p.score) {
 				return
 			}
 			if s.writes != writes {
@@ -84,12 +99,44 @@ func (s *Set[M, S]) walkPages(pos ordered.Pos[S, uint32], left int, w *walk[M, S
 				return
 			}
 		}
-		if w.step == forward {
-			pos = pos.NextPage()
-		} else {
-			pos = pos.PrevPage()
+		pos = next
+	}
+}
+
+// prefetch brings strings into the cache. Inlined, its loads would be dropped.
+//
+//go:noinline
+func prefetch(strings []string) (sum byte) {
+	for _, s := range strings {
+		if s != "" {
+			sum += s[0]
 		}
 	}
+	return sum
+}
+
+// take returns the walk's next items, at most n and all from one page, and the
+// position beyond them. It returns none only at the end of the walk.
+func (w *walk[M, S]) take(pos ordered.Pos[S, uint32], n int) (scores []S, ids []uint32, next ordered.Pos[S, uint32]) {
+	if w.step == forward {
+		scores, ids, next = pos.TakeNext(n)
+		if n = len(ids); w.scores != nil && n > 0 && !w.scores.meetsMax(scores[n-1]) {
+			n = 0
+			for w.scores.meetsMax(scores[n]) {
+				n++
+			}
+			return scores[:n], ids[:n], ordered.Pos[S, uint32]{}
+		}
+		return scores, ids, next
+	}
+	scores, ids, next = pos.TakePrev(n)
+	if n = len(ids); w.scores != nil && n > 0 && !w.scores.meetsMin(scores[0]) {
+		for w.scores.meetsMin(scores[n-1]) {
+			n--
+		}
+		return scores[n:], ids[n:], ordered.Pos[S, uint32]{}
+	}
+	return scores, ids, next
 }
 
 // resume finishes a walk whose loop writes to the set, by searching afresh for

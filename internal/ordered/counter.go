@@ -25,8 +25,10 @@ type link struct {
 
 type branch struct {
 	link
-	len      int
-	counts   [fanout]uint32
+	len int
+	// starts[i] items lie under the children before i, for i up to len. Running
+	// totals cost a write a short loop, and save a rank a mispredicted one.
+	starts   [fanout + 1]uint32
 	children [fanout]child
 }
 
@@ -34,7 +36,10 @@ type branch struct {
 func (c *counter) add(id PageID, delta int) {
 	c.total += uint32(delta)
 	for at := c.leaves[id]; at.parent != nil; at = at.parent.link {
-		at.parent.counts[at.slot] += uint32(delta)
+		later := at.parent.starts[at.slot+1 : at.parent.len+1]
+		for i := range later {
+			later[i] += uint32(delta)
+		}
 	}
 }
 
@@ -42,7 +47,7 @@ func (c *counter) add(id PageID, delta int) {
 func (c *counter) before(id PageID) int {
 	var n uint32
 	for at := c.leaves[id]; at.parent != nil; at = at.parent.link {
-		n += sum(at.parent.counts[:at.slot])
+		n += at.parent.starts[at.slot]
 	}
 	return int(n)
 }
@@ -52,10 +57,10 @@ func (c *counter) find(rank int) (id PageID, index int) {
 	at, left := c.root, uint32(rank)
 	for b := at.branch; b != nil; b = at.branch {
 		slot := 0
-		for ; left >= b.counts[slot]; slot++ {
-			left -= b.counts[slot]
+		for b.starts[slot+1] <= left {
+			slot++
 		}
-		at = b.children[slot]
+		at, left = b.children[slot], left-b.starts[slot]
 	}
 	return at.page, int(left)
 }
@@ -65,22 +70,29 @@ func (c *counter) insertAfter(prev, next child, count uint32) {
 	at := c.linkOf(prev) // follows prev as it moves
 	if left := at.parent; left == nil {
 		c.root = child{branch: new(branch)}
-		c.insert(c.root.branch, 0, prev, c.total)
+		c.push(c.root.branch, prev, c.total)
 	} else if left.len == fanout {
 		right := new(branch)
 		c.moveTail(right, left, fanout/2)
-		c.insertAfter(child{branch: left}, child{branch: right}, sum(right.counts[:right.len]))
+		c.insertAfter(child{branch: left}, child{branch: right}, right.starts[right.len])
 	}
-	at.parent.counts[at.slot] -= count
-	c.insert(at.parent, at.slot+1, next, count)
+	b, slot := at.parent, at.slot+1
+	copy(b.starts[slot+1:], b.starts[slot:b.len+1])
+	b.starts[slot] -= count
+	for i := b.len; i > slot; i-- {
+		c.put(b, i, b.children[i-1])
+	}
+	c.put(b, slot, next)
+	b.len++
 }
 
-// remove takes out a child that has no items.
+// remove takes out a child, and credits the one before with any items it had.
 func (c *counter) remove(gone child) {
 	at := *c.linkOf(gone)
 	b := at.parent
-	for slot := at.slot + 1; slot < b.len; slot++ {
-		c.put(b, slot-1, b.children[slot], b.counts[slot])
+	copy(b.starts[at.slot:], b.starts[at.slot+1:b.len+1])
+	for i := at.slot + 1; i < b.len; i++ {
+		c.put(b, i-1, b.children[i])
 	}
 	b.len--
 	b.children[b.len] = child{}
@@ -106,7 +118,6 @@ func (c *counter) merge(parent *branch, slot int) bool {
 		return false
 	}
 	c.moveTail(left, right, 0)
-	parent.counts[slot] += parent.counts[slot+1]
 	c.remove(child{branch: right})
 	return true
 }
@@ -125,22 +136,20 @@ func (c *counter) rename(from, to PageID) {
 // moveTail appends the children of from, starting at slot, to those of to.
 func (c *counter) moveTail(to, from *branch, slot int) {
 	for i := slot; i < from.len; i++ {
-		c.insert(to, to.len, from.children[i], from.counts[i])
+		c.push(to, from.children[i], from.starts[i+1]-from.starts[i])
 	}
 	clear(from.children[slot:])
 	from.len = slot
 }
 
-func (c *counter) insert(b *branch, slot int, ch child, count uint32) {
-	for i := b.len; i > slot; i-- {
-		c.put(b, i, b.children[i-1], b.counts[i-1])
-	}
-	c.put(b, slot, ch, count)
+func (c *counter) push(b *branch, ch child, count uint32) {
+	c.put(b, b.len, ch)
+	b.starts[b.len+1] = b.starts[b.len] + count
 	b.len++
 }
 
-func (c *counter) put(b *branch, slot int, ch child, count uint32) {
-	b.children[slot], b.counts[slot] = ch, count
+func (c *counter) put(b *branch, slot int, ch child) {
+	b.children[slot] = ch
 	*c.linkOf(ch) = link{b, slot}
 }
 
@@ -149,11 +158,4 @@ func (c *counter) linkOf(ch child) *link {
 		return &ch.branch.link
 	}
 	return &c.leaves[ch.page]
-}
-
-func sum(counts []uint32) (n uint32) {
-	for _, count := range counts {
-		n += count
-	}
-	return n
 }

@@ -109,6 +109,13 @@ func (s *Seq[K, V, T]) Locate(id PageID, v V) Pos[K, V] {
 	return Pos[K, V]{p, p.indexOf(v)}
 }
 
+// RankOf is the rank of [Seq.Locate]. It counts before it scans the page, so
+// that their cache misses overlap.
+func (s *Seq[K, V, T]) RankOf(id PageID, v V) int {
+	before := s.counts.before(id)
+	return before + s.pages[id].indexOf(v)
+}
+
 // Start returns the position before all items.
 func (s *Seq[K, V, T]) Start() Pos[K, V] { return Pos[K, V]{page: s.first} }
 

@@ -3,7 +3,8 @@ package ordered
 import "cmp"
 
 // PageSize is the most items that a page holds. With 8-byte keys and 4-byte
-// values, a page then fills one of the allocator's size classes.
+// values, a page then fills one of the allocator's size classes. It is a
+// multiple of four.
 const PageSize = 124
 
 // A PageID names a page until [Owner.Moved] says otherwise.
@@ -25,9 +26,16 @@ func (p *page[K, V]) end() Pos[K, V] {
 }
 
 func (p *page[K, V]) indexOf(v V) int {
-	for i := range p.values {
-		if p.values[i] == v {
+	for i := 0; i <= PageSize-4; i += 4 { // unrolled: this loop is a third of a rank
+		switch four := p.values[i : i+4]; v {
+		case four[0]:
 			return i
+		case four[1]:
+			return i + 1
+		case four[2]:
+			return i + 2
+		case four[3]:
+			return i + 3
 		}
 	}
 	panic("ordered: the item is not on its page")

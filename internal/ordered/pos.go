@@ -47,3 +47,24 @@ func (p Pos[K, V]) NextPage() Pos[K, V] { return Pos[K, V]{page: p.page.next} }
 
 // PrevPage returns the end of the page before that of p, which must be valid.
 func (p Pos[K, V]) PrevPage() Pos[K, V] { return p.page.prev.end() }
+
+// TakeNext returns up to n items that follow p, all from one page, and the
+// position after them. For a positive n, it returns none only if none follow.
+func (p Pos[K, V]) TakeNext(n int) (keys []K, values []V, next Pos[K, V]) {
+	if p.page != nil && p.index == p.page.len {
+		p = p.NextPage()
+	}
+	keys, values = p.After()
+	n = min(n, len(keys))
+	return keys[:n], values[:n], Pos[K, V]{p.page, p.index + n}
+}
+
+// TakePrev is [Pos.TakeNext] for the items before p. They are in ascending order.
+func (p Pos[K, V]) TakePrev(n int) (keys []K, values []V, prev Pos[K, V]) {
+	if p.page != nil && p.index == 0 {
+		p = p.PrevPage()
+	}
+	keys, values = p.Before()
+	from := max(len(keys)-n, 0)
+	return keys[from:], values[from:], Pos[K, V]{p.page, from}
+}

@@ -14,23 +14,21 @@ func keyOf(p sphere.Point) uint64 {
 }
 
 // hilbert is S2's grid: a quadtree on each face of a cube, in Hilbert order.
-var hilbert = sphere.Grid{
-	Curve: [4][4]sphere.Step{
-		{step(0, 1), step(1, 0), step(3, 3), step(2, 0)},
-		{step(0, 0), step(3, 2), step(1, 1), step(2, 1)},
-		{step(2, 2), step(3, 1), step(1, 2), step(0, 3)},
-		{step(2, 3), step(1, 3), step(3, 0), step(0, 2)},
-	},
-	MaxHeight: s2.MaxLevel,
-	Disc: func(c sphere.Cell) (sphere.Point, float64) {
-		center := s2.CellID(c.First + c.Last() + 1).LatLng()
-		radius := s2.MaxDiagMetric.Deriv / 2 / s2.MaxSize * sphere.EarthRadius * float64(uint32(1)<<c.Height)
-		return sphere.Point{Lng: center.Lng.Degrees(), Lat: center.Lat.Degrees()}, radius
-	},
+var hilbert = sphere.NewGrid([4][4]sphere.Step{
+	{step(0, 1), step(1, 0), step(3, 0), step(2, 3)},
+	{step(0, 0), step(2, 1), step(3, 1), step(1, 2)},
+	{step(3, 3), step(2, 2), step(0, 2), step(1, 1)},
+	{step(3, 2), step(1, 3), step(0, 3), step(2, 0)},
+}, disc)
+
+func step(quarter, orientation uint8) sphere.Step {
+	return sphere.Step{Quarter: quarter, Orientation: orientation}
 }
 
-func step(position, orientation uint8) sphere.Step {
-	return sphere.Step{Position: position, Orientation: orientation}
+func disc(c sphere.Cell) (center sphere.Point, radius float64) {
+	ll := s2.CellID(c.First + c.Last() + 1).LatLng()
+	radius = s2.MaxDiagMetric.Deriv / 2 / s2.MaxSize * sphere.EarthRadius * float64(uint32(1)<<c.Height)
+	return sphere.Point{Lng: ll.Lng.Degrees(), Lat: ll.Lat.Degrees()}, radius
 }
 
 // cover appends to cells, in order, a few that together hold r. S2's own bound
@@ -56,8 +54,8 @@ func cover(cells []sphere.Cell, r *sphere.Region) []sphere.Cell {
 			ok = okI && okJ
 		}
 		if ok {
-			root := sphere.Cell{First: uint64(face) << (2 * s2.MaxLevel), Height: s2.MaxLevel, Orientation: uint8(face & 1)}
-			cells = hilbert.Cover(cells, root, rect)
+			root := sphere.Cell{First: uint64(face) << (2 * s2.MaxLevel), Form: sphere.Form{Height: s2.MaxLevel, Orientation: uint8(face & 1)}}
+			cells = hilbert.Cover(cells, root, rect, s2.MaxLevel)
 		}
 	}
 	return cells

@@ -27,7 +27,7 @@ func (g *Index[M]) Nearby(p Point, within Distance) (iter.Seq[Hit[M]], error) {
 		defer walks.Put(w)
 		w.Region = prepared
 		w.cover = cover(w.cover[:0], &w.Region)
-		w.Start(&hilbert, w.cover)
+		w.Start(hilbert, w.cover)
 		began := g.arrivals
 		for {
 			spot, distance, ok := w.Next(func(c sphere.Cell) { w.read(&g.curve, c) })

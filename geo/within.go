@@ -47,31 +47,31 @@ var scans = sync.Pool{New: func() any { return new(scan) }}
 func (s *scan) run(c *curve) {
 	s.found = s.found[:0]
 	s.cover = cover(s.cover[:0], &s.Region)
-	s.Start(&hilbert, s.cover)
 	var at cursor
-	for s.Next() {
-		c.advance(&at, s.First)
-		for more := true; more && len(at.keys) > 0; {
-			n := s.read(at.keys, at.items)
-			more = n == len(at.keys)
-			at.skip(n)
+	for s.Start(hilbert, s.cover); !s.Done(); {
+		c.advance(&at, s.From)
+		for s.read(&at) {
+			at.skip(len(at.keys))
+		}
+		if len(at.keys) == 0 {
+			return
 		}
 	}
 }
 
-// read goes through a page until the current range ends, and returns how many
-// items it took.
-func (s *scan) read(keys []uint64, items []item) int {
-	items = items[:len(keys)]
-	for i, key := range keys {
-		if key > s.Last || !s.Visit(key) {
-			return i
+// read visits the items at the cursor, and reports whether to go on to the next page.
+func (s *scan) read(at *cursor) bool {
+	items := at.items[:len(at.keys)]
+	for i, key := range at.keys {
+		if !s.Visit(key) {
+			at.skip(i)
+			return false
 		}
 		if it := &items[i]; s.MayContain(it.point) {
-			if distance, ok := s.Test(key, it.point); ok {
+			if distance, ok := s.Test(it.point); ok {
 				s.found = append(s.found, found{it.point, distance, it.id})
 			}
 		}
 	}
-	return len(keys)
+	return len(items) > 0
 }

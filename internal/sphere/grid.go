@@ -5,10 +5,15 @@ import "math/bits"
 // A Cell is a square of a grid, 2^Height leaves on a side, whose 4^Height leaves
 // have consecutive keys.
 type Cell struct {
-	First       uint64 // the lowest key
-	I, J        uint32 // the lowest column and row
+	First uint64 // the lowest key
+	I, J  uint32 // the lowest column and row
+	Form         // apart, because only a struct of up to four fields stays in registers
+}
+
+// A Form is a cell's size, and the way that the curve runs through it.
+type Form struct {
 	Height      uint8
-	Orientation uint8 // of the curve in the cell, as an index into Grid.Curve
+	Orientation uint8 // an index into Grid.Curve
 }
 
 // Last returns the highest key in c.
@@ -16,41 +21,48 @@ func (c Cell) Last() uint64 { return c.First + 1<<(2*c.Height) - 1 }
 
 // A Step is the curve's visit to one quarter of a cell.
 type Step struct {
-	Position    uint8 // 0 for the quarter visited first, up to 3
+	Quarter     uint8 // twice its column, plus its row
 	Orientation uint8 // of the curve in the quarter
 }
 
 // A Grid lays quadtrees over the sphere, and orders their leaves along a curve.
 type Grid struct {
-	// Curve has a step for each orientation and quarter. A quarter's number is
-	// twice its column plus its row.
-	Curve [4][4]Step
+	curve     [4][4]Step // by orientation and position
+	positions [4][4]Step // the inverse: by orientation and quarter, with a position in place of Quarter
+	disc      func(Cell) (center Point, radius float64)
+}
 
-	// MaxHeight limits the cells that Cover returns.
-	MaxHeight uint8
-
-	// Disc returns a circle that holds every point filed under c.
-	Disc func(c Cell) (center Point, radius float64)
+// NewGrid returns a grid, given the curve's steps through a cell of each
+// orientation, and a function for a circle that holds every point filed under a cell.
+func NewGrid(curve [4][4]Step, disc func(Cell) (center Point, radius float64)) *Grid {
+	g := &Grid{curve: curve, disc: disc}
+	for orientation, steps := range curve {
+		for position, step := range steps {
+			g.positions[orientation][step.Quarter] = Step{uint8(position), step.Orientation}
+		}
+	}
+	return g
 }
 
 // A Rect is a range of a grid's columns and rows, ends included.
 type Rect struct{ MinI, MaxI, MinJ, MaxJ uint32 }
 
 // Cover appends to cells, in order, a few descendants of root that cover r,
-// which must lie within root.
-func (g *Grid) Cover(cells []Cell, root Cell, r Rect) []Cell {
+// which must lie within root. None is higher than maxHeight.
+func (g *Grid) Cover(cells []Cell, root Cell, r Rect, maxHeight uint8) []Cell {
 	// Cells of this height cover r with at most three a side.
 	height := max(bits.Len32(max(r.MaxI-r.MinI, r.MaxJ-r.MinJ))-1, 0)
-	return g.cover(cells, root, r, min(uint8(height), g.MaxHeight))
+	return g.cover(cells, root, r, min(uint8(height), maxHeight))
 }
 
 func (g *Grid) cover(cells []Cell, c Cell, r Rect, height uint8) []Cell {
-	c = g.descend(c, r.MinI, r.MinJ, uint8(bits.Len32((r.MinI^r.MaxI)|(r.MinJ^r.MaxJ))))
+	c = g.descend(c, r.MinI, r.MinJ, max(height, uint8(bits.Len32((r.MinI^r.MaxI)|(r.MinJ^r.MaxJ)))))
 	if c.Height <= height {
 		return append(cells, c)
 	}
 	last := uint32(1)<<(c.Height-1) - 1
-	for _, child := range g.children(c) {
+	for position := range 4 {
+		child := g.child(c, position)
 		part := Rect{max(r.MinI, child.I), min(r.MaxI, child.I+last), max(r.MinJ, child.J), min(r.MaxJ, child.J+last)}
 		if part.MinI <= part.MaxI && part.MinJ <= part.MaxJ {
 			cells = g.cover(cells, child, part, height)
@@ -61,21 +73,18 @@ func (g *Grid) cover(cells []Cell, c Cell, r Rect, height uint8) []Cell {
 
 // descend returns the cell of a given height under c that holds column i, row j.
 func (g *Grid) descend(c Cell, i, j uint32, height uint8) Cell {
+	var path uint64
 	for h := c.Height; h > height; {
 		h = (h - 1) & 31
-		step := g.Curve[c.Orientation&3][i>>h&1<<1|j>>h&1]
-		c.First += uint64(step.Position) << (2 * h)
-		c.Orientation = step.Orientation
+		step := g.positions[c.Orientation&3][i>>h&1<<1|j>>h&1]
+		path, c.Orientation = path<<2|uint64(step.Quarter), step.Orientation
 	}
-	return Cell{c.First, i >> height << height, j >> height << height, height, c.Orientation}
+	height &= 31
+	return Cell{c.First + path<<(2*height), i >> height << height, j >> height << height, Form{height, c.Orientation}}
 }
 
-// children returns the quarters of c, which is not a leaf, in order.
-func (g *Grid) children(c Cell) (quarters [4]Cell) {
-	h := (c.Height - 1) & 31
-	for q, step := range g.Curve[c.Orientation&3] {
-		first := c.First + uint64(step.Position)<<(2*h)
-		quarters[step.Position&3] = Cell{first, c.I + uint32(q>>1)<<h, c.J + uint32(q&1)<<h, h, step.Orientation}
-	}
-	return quarters
+// child returns the quarter of c, which is not a leaf, at a position from 0 to 3.
+func (g *Grid) child(c Cell, position int) Cell {
+	h, step := (c.Height-1)&31, g.curve[c.Orientation&3][position&3]
+	return Cell{c.First + uint64(position)<<(2*h), c.I + uint32(step.Quarter>>1)<<h, c.J + uint32(step.Quarter&1)<<h, Form{h, step.Orientation}}
 }

@@ -69,15 +69,15 @@ func (n *Nearest) Offer(s Spot) {
 // Split gives up on the cell being read, which is not a leaf, and has no key
 // below first.
 func (n *Nearest) Split(first uint64) {
-	for _, c := range n.grid.children(n.open.Cell) {
-		if c.Last() >= first {
+	for position := range 4 {
+		if c := n.grid.child(n.open.Cell, position); c.Last() >= first {
 			n.enqueue(c)
 		}
 	}
 }
 
 func (n *Nearest) enqueue(c Cell) {
-	if o, nearest := n.relate(n.grid.Disc(c)); o != none {
+	if o, nearest := n.relate(n.grid.disc(c)); o != none {
 		n.cells.push(queuedCell{c, o == whole}, nearest)
 	}
 }

@@ -1,9 +1,6 @@
 package sphere
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // patience is how many points a scan may reject in a cell before it is cheaper
 // to split the cell, and polygonCost how many of those one test of a polygon's
@@ -13,86 +10,96 @@ const (
 	polygonCost = 16
 )
 
-// A Scan finds every point of a region. It hands out ranges of keys in ascending
-// order, and its owner reads them:
+// A Scan finds every point of a region. Its owner reads points in order of key,
+// and jumps ahead when the scan says so:
 //
-//	for s.Next() {
-//		for each point with a key from s.First to s.Last {
+//	for s.Start(grid, cover); !s.Done(); {
+//		for each point from the key s.From on, returning if they run out {
 //			if !s.Visit(key) { break }
-//			if distance, ok := s.Test(key, point); ok { ... }
+//			if distance, ok := s.Test(point); ok { ... }
 //		}
 //	}
 type Scan struct {
 	Region
-	First, Last uint64
+	From uint64
 
-	grid    *Grid
-	todo    []task // the next is last
-	current task
-	credit  int    // how many more points the current cell may waste
-	hitKey  uint64 // of the latest hit
+	grid   *Grid
+	todo   []task // the current one is last
+	last   uint64 // the current cell's last key
+	inside bool   // as in the current task
+	credit int    // how many more points the current cell may waste
 }
 
 type task struct {
 	Cell
-	from   uint64 // the keys below this have been read
-	inside bool   // the cell lies wholly in the region
+	inside bool // the cell lies wholly in the region
 }
 
 // Start begins a scan of s.Region, given cells in ascending order that cover it.
 func (s *Scan) Start(grid *Grid, cover []Cell) {
-	s.grid, s.todo, s.hitKey = grid, s.todo[:0], math.MaxUint64
-	for _, c := range slices.Backward(cover) {
-		s.todo = append(s.todo, task{Cell: c, from: c.First})
+	s.grid, s.todo = grid, s.todo[:0]
+	for i := len(cover) - 1; i >= 0; i-- {
+		s.todo = append(s.todo, task{Cell: cover[i]})
 	}
+	s.reach(0)
 }
 
-// Next moves to the next range, and reports whether there is one.
-func (s *Scan) Next() bool {
-	n := len(s.todo) - 1
-	if n < 0 {
-		return false
-	}
-	s.current, s.todo = s.todo[n], s.todo[:n]
-	s.First, s.Last, s.credit = s.current.from, s.current.Last(), patience
-	if s.current.inside || s.current.Height == 0 {
-		s.credit = math.MaxInt
-	}
-	return true
-}
+// Done reports whether the scan has ended.
+func (s *Scan) Done() bool { return len(s.todo) == 0 }
 
-// Visit announces a point. If it returns false, the owner must leave the range:
-// what remains of it, this point included, comes again in smaller pieces.
+// Visit announces the next point. If it returns false, the scan wants nothing
+// more before s.From.
 func (s *Scan) Visit(key uint64) bool {
 	s.credit--
-	return s.credit >= 0 || !s.split(key)
+	return key <= s.last && s.credit >= 0 || s.leave(key)
 }
 
-func (s *Scan) split(from uint64) bool {
-	if from == s.hitKey {
-		return false // reading this key again would repeat a hit
+// leave is Visit for a point past the current cell, or past its credit.
+func (s *Scan) leave(key uint64) bool {
+	if key <= s.last {
+		s.split(key)
 	}
-	quarters := s.grid.children(s.current.Cell)
-	for _, c := range slices.Backward(quarters[:]) {
-		if c.Last() < from {
+	return s.reach(key)
+}
+
+// split replaces the current cell with the quarters that matter from key on.
+func (s *Scan) split(key uint64) {
+	parent := s.todo[len(s.todo)-1].Cell
+	s.todo = s.todo[:len(s.todo)-1]
+	for position := 3; position >= 0; position-- {
+		c := s.grid.child(parent, position)
+		if c.Last() < key {
 			break
 		}
-		if o, _ := s.relate(s.grid.Disc(c)); o != none {
-			s.todo = append(s.todo, task{c, max(from, c.First), o == whole})
+		if o, _ := s.relate(s.grid.disc(c)); o != none {
+			s.todo = append(s.todo, task{c, o == whole})
 		}
 	}
-	return true
+}
+
+// reach drops the cells before key, and reports whether the next one holds it.
+func (s *Scan) reach(key uint64) bool {
+	for ; len(s.todo) > 0; s.todo = s.todo[:len(s.todo)-1] {
+		t := &s.todo[len(s.todo)-1]
+		if last := t.Last(); last >= key {
+			s.From, s.last, s.inside, s.credit = t.First, last, t.inside, patience
+			if t.inside || t.Height == 0 {
+				s.credit = math.MaxInt
+			}
+			return t.First <= key
+		}
+	}
+	return false
 }
 
 // Test returns the distance of the point just visited from the center, and
 // whether the region holds it. Points that fail MayContain need no test.
-func (s *Scan) Test(key uint64, p Point) (distance float64, ok bool) {
-	distance, ok = s.measure(p, s.current.inside)
+func (s *Scan) Test(p Point) (distance float64, ok bool) {
+	distance, ok = s.measure(p, s.inside)
 	if ok {
-		s.hitKey = key
-		s.credit++
+		s.credit++ // undoes Visit
 	}
-	if s.kind == polygon && !s.current.inside {
+	if s.kind == polygon && !s.inside {
 		s.credit -= polygonCost
 	}
 	return distance, ok

@@ -10,20 +10,16 @@ import (
 )
 
 // root is twice as wide and high as the world, to hold the upper limits too.
-var root = sphere.Cell{Height: axisBits + 1}
+var root = sphere.Cell{Form: sphere.Form{Height: axisBits + 1}}
 
 // grid orders leaves by geohash, which visits quarters in the same order everywhere.
-var grid = sphere.Grid{
-	Curve:     [4][4]sphere.Step{{{Position: 0}, {Position: 1}, {Position: 2}, {Position: 3}}},
-	MaxHeight: axisBits - 1, // so that no cell spans the prime meridian
-	Disc:      disc,
-}
+var grid = sphere.NewGrid([4][4]sphere.Step{{{Quarter: 0}, {Quarter: 1}, {Quarter: 2}, {Quarter: 3}}}, disc)
 
 func disc(c sphere.Cell) (center sphere.Point, radius float64) {
 	last := uint32(1)<<c.Height - 1
 	lo, hi := pointAt(c.I, c.J), pointAt(c.I+last, c.J+last)
 	// No path from the center is longer than it would be at the cell's widest.
-	widest := sphere.CosLat(min(math.Abs(lo.Lat), math.Abs(hi.Lat)))
+	widest := sphere.CosLat(max(lo.Lat, -hi.Lat, 0))
 	width, height := (hi.Lng-lo.Lng)*widest, hi.Lat-lo.Lat
 	center = sphere.Point{Lng: (lo.Lng + hi.Lng) / 2, Lat: (lo.Lat + hi.Lat) / 2}
 	return center, math.Sqrt(width*width+height*height) * (sphere.Radian * sphere.EarthRadius / 2)
@@ -34,7 +30,7 @@ func cover(cells []sphere.Cell, r *sphere.Region) []sphere.Cell {
 	south, north := leafNear(r.Center.Lat-r.HalfLat, maxLat), leafNear(r.Center.Lat+r.HalfLat, maxLat)
 	span := func(west, east float64) {
 		rect := sphere.Rect{MinI: leafNear(west, maxLng), MaxI: leafNear(east, maxLng), MinJ: south, MaxJ: north}
-		cells = grid.Cover(cells, root, rect)
+		cells = grid.Cover(cells, root, rect, axisBits-1) // no cell spans both hemispheres
 	}
 	west, east := r.Center.Lng-r.HalfLng, r.Center.Lng+r.HalfLng
 	switch {

@@ -107,29 +107,31 @@ func (s *search) run(z *zset.Set[string, float64], shape geo.Shape, q Query) err
 // findAll gathers hits in score order, until it has stop of them.
 func (s *search) findAll(z *zset.Set[string, float64], stop int) {
 	scan := &s.scan
-	for scan.Start(&grid, s.cover); len(s.hits) < stop && scan.Next(); {
-		for member, score := range z.RangeByScore(scoresOf(scan.First, scan.Last), 0) {
+jump:
+	for scan.Start(grid, s.cover); !scan.Done(); {
+		for member, score := range z.RangeByScore(scoresOf(scan.From, root.Last()), 0) {
 			key := uint64(int64(score))
 			if !scan.Visit(key) {
-				break
+				continue jump
 			}
 			p, ok := locate(key)
 			if !ok || !scan.MayContain(p) {
 				continue
 			}
-			if distance, ok := scan.Test(key, p); ok {
+			if distance, ok := scan.Test(p); ok {
 				if s.hits = append(s.hits, hit{member, geo.Point(p), geo.Distance(distance), score}); len(s.hits) == stop {
-					break
+					return
 				}
 			}
 		}
+		return
 	}
 }
 
 // findNearest gathers up to count hits, nearest first.
 func (s *search) findNearest(z *zset.Set[string, float64], count int) {
 	s.nearest.Region = s.scan.Region
-	s.nearest.Start(&grid, s.cover)
+	s.nearest.Start(grid, s.cover)
 	for len(s.hits) < count {
 		spot, distance, ok := s.nearest.Next(func(c sphere.Cell) { s.read(z, c) })
 		if !ok {

@@ -1,6 +1,7 @@
 package zset
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -61,7 +62,13 @@ func (b *builder[M, S]) build() *Set[M, S] {
 		items[id] = item[S]{l.entries.At(id).Value.score, uint32(id)}
 	}
 	slices.SortFunc(items, func(a, b item[S]) int {
-		return pair[M, S]{l.Tie(a.id), a.score}.compare(pair[M, S]{l.Tie(b.id), b.score})
+		switch {
+		case a.score < b.score:
+			return -1
+		case a.score > b.score:
+			return 1
+		}
+		return cmp.Compare(l.Tie(a.id), l.Tie(b.id))
 	})
 	for _, it := range items {
 		l.place(int(it.id), it.score)

@@ -22,8 +22,10 @@ func (s *Seq[K, V, T]) Check() error {
 		return fmt.Errorf("%d pages are linked, and %d have ids", pages, len(s.pages))
 	case items != s.Len():
 		return fmt.Errorf("the pages hold %d items, and Len is %d", items, s.Len())
-	case (s.fences != nil) != (pages > 1) || pages > 1 && s.fences.Len() != pages-1:
-		return fmt.Errorf("the fences do not number one less than the %d pages", pages)
+	case s.fences == nil && pages > linearMax:
+		return fmt.Errorf("%d pages have no fences", pages)
+	case s.fences != nil && (pages <= linearAgain || s.fences.Len() != pages-1):
+		return fmt.Errorf("%d pages have %d fences", pages, s.fences.Len())
 	}
 	return nil
 }
@@ -37,7 +39,7 @@ func (s *Seq[K, V, T]) checkPage(p, prev *page[K, V], rank int) error {
 	case s.Rank(Pos[K, V]{p, 0}) != rank || s.At(rank+p.len-1) != Pos[K, V]{p, p.len - 1}:
 		return errors.New("wrong count")
 	}
-	if prev != nil {
+	if s.fences != nil && prev != nil {
 		if f, _ := s.fences.Get(s.fenceOf(p)); f.page != p {
 			return errors.New("no fence")
 		}

@@ -6,7 +6,13 @@ import (
 	"github.com/google/btree"
 )
 
-const fenceDegree = 32
+const (
+	fenceDegree = 32
+	// Up to linearMax pages, following their links is quicker than the B-tree,
+	// which is dropped again at linearAgain.
+	linearMax   = 20
+	linearAgain = 10
+)
 
 // A fence is the lower bound of a page. Without a page it is a search's pivot.
 type fence[K cmp.Ordered, V comparable, T cmp.Ordered] struct {
@@ -21,7 +27,7 @@ const (
 	afterTies  = 1
 )
 
-func newFences[K cmp.Ordered, V comparable, T cmp.Ordered]() *btree.BTreeG[fence[K, V, T]] {
+func (s *Seq[K, V, T]) buildFences() {
 	less := func(a, b fence[K, V, T]) bool {
 		if a.key != b.key {
 			return a.key < b.key
@@ -32,7 +38,10 @@ func newFences[K cmp.Ordered, V comparable, T cmp.Ordered]() *btree.BTreeG[fence
 		return a.tie < b.tie
 	}
 	// A free list would only hold memory: nodes come and go too rarely.
-	return btree.NewWithFreeListG(fenceDegree, less, btree.NewFreeListG[fence[K, V, T]](0))
+	s.fences = btree.NewWithFreeListG(fenceDegree, less, btree.NewFreeListG[fence[K, V, T]](0))
+	for p := s.first; p != nil; p = p.next {
+		s.addFence(p)
+	}
 }
 
 // pageOf returns the last page that starts at or before pivot, or else the first.
@@ -43,6 +52,14 @@ func (s *Seq[K, V, T]) pageOf(pivot fence[K, V, T]) *page[K, V] {
 			p = f.page
 			return false
 		})
+		return p
+	}
+	for p != s.last && p.next.keys[0] < pivot.key {
+		p = p.next
+	}
+	for p != s.last && p.next.keys[0] == pivot.key && pivot.side != beforeTies &&
+		(pivot.side == afterTies || s.owner.Tie(p.next.values[0]) <= pivot.tie) {
+		p = p.next
 	}
 	return p
 }
@@ -53,19 +70,15 @@ func (s *Seq[K, V, T]) fenceOf(p *page[K, V]) fence[K, V, T] {
 
 // addFence follows a change to the first item of p.
 func (s *Seq[K, V, T]) addFence(p *page[K, V]) {
-	if p == s.first {
-		return
+	if s.fences != nil && p != s.first {
+		s.fences.ReplaceOrInsert(s.fenceOf(p))
 	}
-	if s.fences == nil {
-		s.fences = newFences[K, V, T]()
-	}
-	s.fences.ReplaceOrInsert(s.fenceOf(p))
 }
 
 // removeFence precedes a change to the first item of p. A fence could outlive
 // its item and still be a bound, but it would keep the item's tie in memory.
 func (s *Seq[K, V, T]) removeFence(p *page[K, V]) {
-	if p != s.first {
+	if s.fences != nil && p != s.first {
 		s.fences.Delete(s.fenceOf(p))
 	}
 }

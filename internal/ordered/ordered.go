@@ -4,7 +4,8 @@
 // pages:
 //
 //   - A B-tree of fences finds the page for a key. A fence is a copy of the key
-//     and tie of a page's first item. The first page needs none.
+//     and tie of a page's first item. The first page needs none, and a few
+//     pages need no tree.
 //   - A counting tree turns a page into a rank and back, which the B-tree cannot.
 //
 // Each page has an id. An owner that remembers it for each item can rank, move
@@ -36,7 +37,7 @@ type Seq[K cmp.Ordered, V comparable, T cmp.Ordered] struct {
 	// Between calls, as Check asserts:
 	//   - pages[id].id == id;
 	//   - no page is empty, and all but the first and last hold at least minFill;
-	//   - fences has one fence for each page but the first, and is nil if none;
+	//   - fences has one fence for each page but the first, or is nil if they are few;
 	//   - counts has the pages in order, each with its length.
 	owner       Owner[V, T]
 	pages       []*page[K, V]
@@ -63,7 +64,9 @@ func (s *Seq[K, V, T]) CopyFrom(src *Seq[K, V, T]) {
 		s.pages[p.id] = p
 		s.linkAfter(s.last, p)
 		s.counts.add(p.id, p.len)
-		s.addFence(p)
+	}
+	if src.fences != nil {
+		s.buildFences()
 	}
 }
 
@@ -83,15 +86,6 @@ func (s *Seq[K, V, T]) SeekPast(key K) Pos[K, V] {
 		return Pos[K, V]{}
 	}
 	return Pos[K, V]{p, countUpTo(p.keys[:p.len], key)}
-}
-
-// SeekFrom is [Seq.Seek] for a key whose position is not before from. It is
-// quicker when the two share a page.
-func (s *Seq[K, V, T]) SeekFrom(from Pos[K, V], key K) Pos[K, V] {
-	if p := from.page; p != nil && key <= p.keys[p.len-1] {
-		return Pos[K, V]{p, from.index + countBelow(p.keys[from.index:p.len], key)}
-	}
-	return s.Seek(key)
 }
 
 // Find returns the position of the item with this key and tie, and true, or

@@ -111,9 +111,9 @@ func (o *owner) verify(t *testing.T, rng *rand.Rand) {
 		missing, foundMissing := s.Find(it.key, -1)
 		got := []int{
 			s.Rank(s.Locate(o.pages[it.value], it.value)), s.Rank(s.At(rank)), s.Rank(exact), s.Rank(missing),
-			s.Rank(s.Seek(near)), s.Rank(s.SeekPast(near)), s.Rank(s.SeekFrom(s.Seek(near), near+7)),
+			s.Rank(s.Seek(near)), s.Rank(s.SeekPast(near)), s.RankOf(o.pages[it.value], it.value),
 		}
-		ranks := []int{rank, rank, rank, rankOf(it.key, -1), rankOf(near, -1), rankOf(near+1, -1), rankOf(near+7, -1)}
+		ranks := []int{rank, rank, rank, rankOf(it.key, -1), rankOf(near, -1), rankOf(near+1, -1), rank}
 		if !slices.Equal(got, ranks) || !found || foundMissing {
 			t.Fatalf("ranks near %v are %v, want %v; found %t and %t", it, got, ranks, found, foundMissing)
 		}
@@ -222,7 +222,7 @@ func TestPagesStayFull(t *testing.T) {
 func TestZeroSeqReadsAsEmpty(t *testing.T) {
 	var s Seq[int, int, int]
 	exact, found := s.Find(1, 1)
-	for i, pos := range []Pos[int, int]{s.Start(), s.End(), s.At(0), s.Seek(1), s.SeekPast(1), s.SeekFrom(s.Start(), 1), exact} {
+	for i, pos := range []Pos[int, int]{s.Start(), s.End(), s.At(0), s.Seek(1), s.SeekPast(1), exact} {
 		after, _ := pos.After()
 		before, _ := pos.Before()
 		if found || pos.Valid() || s.Rank(pos) != 0 || len(after)+len(before) > 0 {

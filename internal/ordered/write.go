@@ -121,6 +121,9 @@ func (s *Seq[K, V, T]) split(p *page[K, V], keep int) {
 	s.addPage(p)
 	s.shift(p, keep)
 	s.addFence(p.next)
+	if s.fences == nil && len(s.pages) > linearMax {
+		s.buildFences()
+	}
 }
 
 // even shares the items of p and the next page equally.
@@ -204,7 +207,7 @@ func (s *Seq[K, V, T]) dropPage(p *page[K, V]) {
 		s.owner.Moved(top.values[:top.len], top.id)
 	}
 	s.pages, s.counts.leaves = dropLast(s.pages), dropLast(s.counts.leaves)
-	if len(s.pages) == 1 {
+	if len(s.pages) == linearAgain {
 		s.fences = nil
 	}
 }

@@ -1,0 +1,160 @@
+package keyspace
+
+import (
+	"fmt"
+
+	"github.com/cinnabar/cinnabar/bitmap"
+	"github.com/cinnabar/cinnabar/internal/span"
+	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
+	"github.com/cinnabar/cinnabar/keyspace/internal/value"
+)
+
+// editBits runs f on the string at k, if any, in the form that can be edited.
+func editBits(k *engine.Key, f func(b *value.Bits)) error {
+	if _, ok := k.Entry().Value().(*value.Bits); ok {
+		b, size := k.BeginEdit()
+		f(b.(*value.Bits))
+		k.EndEdit(size)
+		return nil
+	}
+	e, err := k.Lookup(value.StringKind)
+	if err != nil {
+		return err
+	}
+	b := value.BitsOf(e.AsString().Bitmap())
+	f(b)
+	return k.Put(b, e.Deadline())
+}
+
+// SetBit sets or clears a bit of the string at key, which grows to reach it,
+// and returns what it was. Bit 0 is the top bit of the first byte. A string of
+// mostly zeros takes memory only for the rest.
+//
+// Cost: O(1), amortised. Redis: SETBIT.
+func (c *Commands) SetBit(key string, offset uint32, on bool) (was bool, err error) {
+	return write(c, key, func(k *engine.Key) (was bool, err error) {
+		err = editBits(k, func(b *value.Bits) { was = b.SetBit(k.Journal(), offset, on) })
+		return was, err
+	})
+}
+
+// GetBit returns a bit of the string at key. Those past its end are clear.
+//
+// Cost: O(1). Redis: GETBIT.
+func (c *Commands) GetBit(key string, offset uint32) (on bool, err error) {
+	err = c.readString(key, func(s value.String) { on = s.GetBit(offset) })
+	return on, err
+}
+
+// BitRange is a part of a string, from Start to Stop inclusive.
+type BitRange struct {
+	Start, Stop int64
+	InBits      bool // they count bits and not bytes
+	// NoStop ignores Stop and runs to the end. For BitPosWith it also makes the
+	// first bit past the end count as clear.
+	NoStop bool
+}
+
+// bits returns the half-open range of bit offsets that r selects from s.
+func (r BitRange) bits(s value.String) (from, to int64) {
+	if r.NoStop {
+		r.Stop = -1
+	}
+	if r.InBits {
+		return span.Clamp(r.Start, r.Stop, 8*int64(s.Len()))
+	}
+	from, to = span.Clamp(r.Start, r.Stop, int64(s.Len()))
+	return 8 * from, 8 * to
+}
+
+// BitCount counts the set bits of the string at key.
+//
+// Cost: O(n) at most. Redis: BITCOUNT.
+func (c *Commands) BitCount(key string) (int64, error) {
+	return c.BitCountWith(key, BitRange{NoStop: true})
+}
+
+// BitCountWith is [Commands.BitCount] within a range.
+//
+// Cost: O(m) at most. Redis: BITCOUNT.
+func (c *Commands) BitCountWith(key string, r BitRange) (n int64, err error) {
+	err = c.readString(key, func(s value.String) { n = s.CountBits(r.bits(s)) })
+	return n, err
+}
+
+// BitPos returns the offset of the first set bit, or of the first clear one,
+// which may be just past the end. A missing key has a clear bit at 0.
+//
+// Cost: O(n) at most. Redis: BITPOS.
+func (c *Commands) BitPos(key string, on bool) (offset int64, ok bool, err error) {
+	return c.BitPosWith(key, on, BitRange{NoStop: true})
+}
+
+// BitPosWith is [Commands.BitPos] within a range. The offset counts from the
+// start of the string.
+//
+// Cost: O(m) at most. Redis: BITPOS.
+func (c *Commands) BitPosWith(key string, on bool, r BitRange) (offset int64, ok bool, err error) {
+	ok = !on
+	err = c.readString(key, func(s value.String) {
+		from, to := r.bits(s)
+		if offset, ok = s.FindBit(on, from, to); !ok && !on && r.NoStop && from < to {
+			offset, ok = to, true
+		}
+	})
+	return unpack(maybe(offset, ok && err == nil), err)
+}
+
+// BitOp stores at dst the result of [bitmap.Combine] on the strings at keys,
+// and returns its length in bytes, which is that of the longest.
+//
+// Cost: O(n) for each key at most. Redis: BITOP.
+func (c *Commands) BitOp(op bitmap.Op, dst string, keys ...string) (length int, err error) {
+	if err := checkOperands(op, keys); err != nil {
+		return 0, badArgument(dst, err)
+	}
+	return c.store(dst, keys, func(o *engine.Op) (value.Value, int, error) {
+		b, err := combineBitmaps(o, op, keys, bitmap.Combine)
+		if err != nil {
+			return nil, 0, err
+		}
+		return value.BitsOf(b), b.ByteLen(), nil
+	})
+}
+
+// BitOpCount counts the set bits that [Commands.BitOp] would store, without
+// building the result.
+//
+// Cost: O(n) for each key at most. Redis: BITOP and BITCOUNT in a script.
+func (c *Commands) BitOpCount(op bitmap.Op, keys ...string) (int64, error) {
+	if err := checkOperands(op, keys); err != nil {
+		return 0, err
+	}
+	return readKeys(c, keys, func(o *engine.Op) (int64, error) {
+		return combineBitmaps(o, op, keys, bitmap.CombineCount)
+	})
+}
+
+func checkOperands(op bitmap.Op, keys []string) error {
+	if len(keys) == 0 {
+		return errNoKeys
+	}
+	var empty [3]*bitmap.Bitmap // no operation tells three operands from more
+	if _, err := bitmap.CombineCount(op, empty[:min(len(keys), len(empty))]...); err != nil {
+		return fmt.Errorf("%w: %w", ErrInvalidOptions, err)
+	}
+	return nil
+}
+
+func combineBitmaps[R any](o *engine.Op, op bitmap.Op, keys []string, combine func(bitmap.Op, ...*bitmap.Bitmap) (R, error)) (r R, err error) {
+	operands := make([]*bitmap.Bitmap, len(keys))
+	for i, key := range keys {
+		k := o.Key(key)
+		e, err := k.Read(value.StringKind)
+		if err != nil {
+			return r, err
+		}
+		operands[i] = e.AsString().Bitmap()
+	}
+	return combine(op, operands...)
+}

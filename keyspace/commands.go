@@ -1,0 +1,146 @@
+package keyspace
+
+import (
+	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
+	"github.com/cinnabar/cinnabar/keyspace/internal/value"
+)
+
+// Commands has every command that does not block. [DB] and [Tx] both embed it,
+// so a function that takes a *Commands works in a transaction and outside one.
+type Commands struct {
+	access engine.Access
+}
+
+// Maybe is one answer of a command that is asked about several things, any of
+// which may be missing.
+type Maybe[T any] struct {
+	Value T
+	OK    bool
+}
+
+func maybe[T any](v T, ok bool) Maybe[T] {
+	if !ok {
+		return Maybe[T]{}
+	}
+	return Maybe[T]{v, true}
+}
+
+// unpack spreads a Maybe over a command's results.
+func unpack[T any](m Maybe[T], err error) (T, bool, error) { return m.Value, m.OK, err }
+
+// result drops what a command had worked out before it was taken back.
+func result[R any](r R, err error) (R, error) {
+	if err != nil {
+		var zero R
+		return zero, err
+	}
+	return r, nil
+}
+
+// write runs a command that may change one key.
+func write[R any](c *Commands, key string, f func(k *engine.Key) (R, error)) (r R, err error) {
+	err = c.access.Write(key, func(k *engine.Key) (err error) {
+		r, err = f(k)
+		return err
+	})
+	return result(r, err)
+}
+
+// writeKeys runs a command that may change several keys.
+func writeKeys[R any](c *Commands, keys []string, f func(op *engine.Op) (R, error)) (r R, err error) {
+	err = c.access.WriteKeys(keys, func(op *engine.Op) (err error) {
+		r, err = f(op)
+		return err
+	})
+	if len(keys) > 0 {
+		err = engine.KeyError(keys[0], err)
+	}
+	return result(r, err)
+}
+
+// readKeys runs a command that reads several keys.
+func readKeys[R any](c *Commands, keys []string, f func(op *engine.Op) (R, error)) (r R, err error) {
+	err = c.access.ReadKeys(keys, func(op *engine.Op) (err error) {
+		r, err = f(op)
+		return err
+	})
+	return result(r, err)
+}
+
+// A collection is a hash, list, set or sorted set.
+type collection[T any] interface {
+	*T
+	value.Value
+}
+
+// ifMissing says what an edit does without its key.
+type ifMissing bool
+
+const (
+	skip   ifMissing = false // nothing
+	create ifMissing = true  // starts from an empty collection
+)
+
+// edit runs a command that changes the collection at key in place.
+func edit[T any, V collection[T], R any](c *Commands, key string, missing ifMissing, f func(v V, k *engine.Key) (R, error)) (r R, err error) {
+	err = c.access.Write(key, func(k *engine.Key) (err error) {
+		r, err = editKey(k, missing, f)
+		return err
+	})
+	return result(r, err)
+}
+
+// editKey is edit within a command. A collection left empty loses its key.
+func editKey[T any, V collection[T], R any](k *engine.Key, missing ifMissing, f func(v V, k *engine.Key) (R, error)) (r R, err error) {
+	entry, err := k.Lookup(V(nil).Kind())
+	switch {
+	case entry != nil:
+		v, size := k.BeginEdit()
+		r, err = f(v.(V), k)
+		k.EndEdit(size)
+	case err == nil && missing == create:
+		v := value.New[T, V]()
+		if r, err = f(v, k); err == nil {
+			err = k.Put(v, value.Never)
+		}
+	}
+	return r, err
+}
+
+// lookup returns the collection at key within a command, or nil.
+func lookup[V value.Value](op *engine.Op, key string) (v V, err error) {
+	k := op.Key(key)
+	entry, err := k.Read(v.Kind())
+	v, _ = entry.Value().(V)
+	return v, err
+}
+
+// store runs a command that replaces dst, and its deadline, with what it makes
+// of the keys in from. It returns the size that build reports.
+func (c *Commands) store(dst string, from []string, build func(op *engine.Op) (value.Value, int, error)) (int, error) {
+	if len(from) == 0 {
+		return 0, badArgument(dst, errNoKeys)
+	}
+	return writeKeys(c, append([]string{dst}, from...), func(op *engine.Op) (int, error) {
+		v, n, err := build(op)
+		if err != nil {
+			return 0, err
+		}
+		k := op.Key(dst)
+		if n == 0 {
+			k.Delete()
+			return 0, nil
+		}
+		return n, k.Put(v, value.Never)
+	})
+}
+
+// count returns how many of items f is true for.
+func count[T any](items []T, f func(T) bool) (n int) {
+	for _, item := range items {
+		if f(item) {
+			n++
+		}
+	}
+	return n
+}

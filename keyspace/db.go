@@ -1,0 +1,144 @@
+package keyspace
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
+	"github.com/cinnabar/cinnabar/keyspace/internal/seal"
+)
+
+// DB is a database in this process's memory, safe for concurrent use. Besides
+// the methods of [Commands], it has the blocking commands, transactions and
+// snapshots. Create one with [New], [Load] or [LoadFile].
+type DB struct {
+	Commands
+	sealed
+	engine     *engine.Engine
+	savingFile sync.Mutex
+}
+
+type sealed = seal.Seal
+
+// Options configure a [DB]. The zero value is a DB with no bound.
+type Options struct {
+	// MaxMemory bounds the heap bytes that keys and values take, by an
+	// estimate. Zero means no bound.
+	MaxMemory int64
+	// Eviction says what happens at MaxMemory.
+	Eviction Eviction
+	// OnRemove, if set, is called once for each key that expires or is evicted.
+	// It runs outside all locks, perhaps on several goroutines at once, and
+	// may call the DB. Writes and the reclaiming of memory wait for it.
+	OnRemove func(key string, reason Reason)
+	// CheckSlots refuses with [ErrCrossSlot] the calls that a Redis cluster
+	// would, so that a program can be tested before it moves to one.
+	CheckSlots bool
+}
+
+// Eviction is a policy for making room at [Options.MaxMemory]. A write that no
+// eviction could make room for fails with [ErrOutOfMemory] and evicts nothing.
+type Eviction uint8
+
+// The policies, named as in Redis's maxmemory-policy. Each compares a sample.
+const (
+	NoEviction  Eviction = iota // drop nothing; refuse writes that grow
+	AllKeysLRU                  // drop the least recently used key
+	AllKeysLFU                  // drop the least frequently used key
+	VolatileLRU                 // AllKeysLRU among the keys with a deadline
+	VolatileLFU                 // AllKeysLFU among the keys with a deadline
+)
+
+// Reason says why [Options.OnRemove] is called.
+type Reason uint8
+
+// The reasons. A hash whose last field expires is Expired too.
+const (
+	Expired Reason = iota
+	Evicted
+)
+
+// String returns "expired" or "evicted".
+func (r Reason) String() string {
+	if r == Evicted {
+		return "evicted"
+	}
+	return "expired"
+}
+
+// New returns an empty DB. It runs nothing while no deadline is due, and is
+// collected like any other value if it is dropped without [DB.Close].
+func New(opts Options) (*DB, error) {
+	db, err := open(opts)
+	if err != nil {
+		return nil, err
+	}
+	db.reportTo(opts.OnRemove)
+	return db, nil
+}
+
+func open(opts Options) (*DB, error) {
+	switch {
+	case opts.MaxMemory < 0:
+		return nil, invalidOptions("MaxMemory is negative")
+	case opts.Eviction > VolatileLFU:
+		return nil, invalidOptions(fmt.Sprintf("unknown Eviction %d", opts.Eviction))
+	case opts.Eviction != NoEviction && opts.MaxMemory == 0:
+		return nil, invalidOptions("Eviction needs a MaxMemory")
+	}
+	db := &DB{engine: engine.New(engine.Config{
+		MaxMemory:  opts.MaxMemory,
+		CheckSlots: opts.CheckSlots,
+		Policy: engine.Policy{
+			Evict:       opts.Eviction != NoEviction,
+			OnlyTTL:     opts.Eviction == VolatileLRU || opts.Eviction == VolatileLFU,
+			ByFrequency: opts.Eviction == AllKeysLFU || opts.Eviction == VolatileLFU,
+		},
+	})}
+	db.access.Direct(db.engine)
+	return db, nil
+}
+
+func (db *DB) reportTo(onRemove func(string, Reason)) {
+	if onRemove == nil {
+		return
+	}
+	db.engine.OnRemove(func(key string, evicted bool) {
+		if evicted {
+			onRemove(key, Evicted)
+		} else {
+			onRemove(key, Expired)
+		}
+	})
+}
+
+// Close waits for running commands, frees every key and releases blocked
+// callers. They and all later commands get [ErrClosed]. Closing twice is fine.
+func (db *DB) Close() error {
+	if db.engine != nil {
+		db.engine.Close()
+	}
+	return nil
+}
+
+// Stats are a DB's totals. They marshal to JSON, so expvar can publish them:
+//
+//	expvar.Publish("cache", expvar.Func(func() any { return db.Stats() }))
+type Stats struct {
+	Keys      int   `json:"keys"`      // live keys
+	Bytes     int64 `json:"bytes"`     // the estimate that MaxMemory bounds
+	Hits      int64 `json:"hits"`      // reads of a value that found its key
+	Misses    int64 `json:"misses"`    // and those that did not
+	Expiries  int64 `json:"expiries"`  // expired keys reclaimed
+	Evictions int64 `json:"evictions"` // keys dropped to make room
+}
+
+// Stats returns the totals as of one instant, or zeros after Close.
+//
+// Cost: O(1). Redis: INFO.
+func (db *DB) Stats() Stats {
+	if db.engine == nil {
+		return Stats{}
+	}
+	return Stats(db.engine.Stats())
+}

@@ -1,0 +1,96 @@
+package keyspace
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
+	"github.com/cinnabar/cinnabar/keyspace/internal/value"
+)
+
+// DueAt returns member as an entry of a delay queue: a sorted set whose scores
+// are Unix milliseconds. It rounds up, so that the member is never due early.
+func DueAt(member string, due time.Time) Z {
+	return Z{member, float64(due.Add(time.Millisecond - 1).UnixMilli())}
+}
+
+// ZPopDue removes and returns up to count members of a delay queue whose time
+// has come, earliest first. See [DueAt].
+//
+// Cost: O(m log n). Redis: a script.
+func (c *Commands) ZPopDue(key string, count int) ([]Z, error) {
+	return popCount(c, key, count, takeDue(count, 0))
+}
+
+// ZClaimDue is [Commands.ZPopDue], but leaves the members in the queue, due
+// again after lease. A worker calls ZRem when it has finished a job, so the job
+// of one that dies comes round again. The scores returned are the old ones.
+//
+// Cost: O(m log n). Redis: a script.
+func (c *Commands) ZClaimDue(key string, lease time.Duration, count int) ([]Z, error) {
+	if err := positive(lease); err != nil {
+		return nil, badArgument(key, err)
+	}
+	return popCount(c, key, count, takeDue(count, lease))
+}
+
+// BZPopDue pops the earliest member of a delay queue, waiting as [DB.BLPop]
+// does until one is due. A member added meanwhile is served at its own time.
+//
+// Cost: O(log n). Redis: a script.
+func (db *DB) BZPopDue(ctx context.Context, key string) (Z, error) {
+	_, member, err := only(db.awaitDue(ctx, key, takeDue(1, 0)))
+	return member, err
+}
+
+// BZClaimDue is [Commands.ZClaimDue], waiting as [DB.BZPopDue] does for at
+// least one member.
+//
+// Cost: O(m log n). Redis: a script.
+func (db *DB) BZClaimDue(ctx context.Context, key string, lease time.Duration, count int) ([]Z, error) {
+	if err := badArgument(key, positive(lease), atLeast("count", count, 1)); err != nil {
+		return nil, err
+	}
+	_, members, err := db.awaitDue(ctx, key, takeDue(count, lease))
+	return members, err
+}
+
+// takeDue pops due members, or claims them if lease is not 0.
+func takeDue(count int, lease time.Duration) popper[*value.ZSet, Z] {
+	return func(z *value.ZSet, k *engine.Key) ([]Z, error) {
+		due := min(count, z.Members().CountByScore(ScoreRange{NoMin: true, Max: float64(k.Now())}))
+		if lease == 0 {
+			return popMembers(Lowest, due)(z, k)
+		}
+		members := collectRanks(z.Members(), ranks{to: due}, newZ)
+		for _, m := range members {
+			z.Set(k.Journal(), m.Member, DueAt("", time.UnixMicro(k.NowMicro()).Add(lease)).Score)
+		}
+		return members, nil
+	}
+}
+
+func (db *DB) awaitDue(ctx context.Context, key string, take popper[*value.ZSet, Z]) (string, []Z, error) {
+	var members []Z
+	keys := []string{key}
+	err := db.wait(ctx, engine.Pop{Want: engine.WantDue, Sources: keys, Keys: keys},
+		func(op *engine.Op) (done bool, retryAt int64, err error) {
+			// Look before editing, since an edit signals the first waiter: this one.
+			k := op.Handle(key)
+			e, err := k.Lookup(value.ZSetKind)
+			if e == nil {
+				return false, value.Never, err
+			}
+			_, earliest, _ := e.Value().(*value.ZSet).Members().At(0)
+			if earliest >= 1<<62 {
+				return false, value.Never, nil
+			} else if earliest > float64(k.Now()) {
+				return false, int64(math.Ceil(earliest)), nil
+			}
+			members, err = editKey(k, skip, take)
+			return true, value.Never, err
+		})
+	members, err = result(members, err)
+	return key, members, err
+}

@@ -1,0 +1,207 @@
+package keyspace
+
+import (
+	"fmt"
+
+	"github.com/cinnabar/cinnabar/geo"
+	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
+	"github.com/cinnabar/cinnabar/keyspace/internal/geokey"
+	"github.com/cinnabar/cinnabar/keyspace/internal/value"
+	"github.com/cinnabar/cinnabar/zset"
+)
+
+// Place is a member of a geo key and its position.
+type Place struct {
+	Member string
+	Point  geo.Point
+}
+
+// GeoAddOptions are the options of [Commands.GeoAddWith]. NX excludes XX.
+type GeoAddOptions struct {
+	NX bool // only add new members
+	XX bool // only move existing ones
+	CH bool // count moved members as well as new ones
+}
+
+// GeoAdd adds or moves members, and returns how many are new. A geo key is a
+// sorted set with geohashes for scores, so ZRem removes a member. Positions snap
+// to a grid of about 60 cm, and latitudes past ±85.05112878 are refused.
+//
+// Cost: O(m log n). Redis: GEOADD.
+func (c *Commands) GeoAdd(key string, places ...Place) (added int, err error) {
+	return c.GeoAddWith(key, GeoAddOptions{}, places...)
+}
+
+// GeoAddWith is [Commands.GeoAdd] with options.
+//
+// Cost: O(m log n). Redis: GEOADD.
+func (c *Commands) GeoAddWith(key string, opts GeoAddOptions, places ...Place) (counted int, err error) {
+	members := make([]Z, 0, 4)
+	for _, place := range places {
+		score, err := geokey.Encode(place.Point)
+		if err != nil {
+			return 0, badArgument(key, err)
+		}
+		members = append(members, Z{place.Member, score})
+	}
+	return c.ZAddWith(key, ZAddOptions{NX: opts.NX, XX: opts.XX, CH: opts.CH}, members...)
+}
+
+// GeoPos returns the positions of members.
+//
+// Cost: O(m). Redis: GEOPOS.
+func (c *Commands) GeoPos(key string, members ...string) ([]Maybe[geo.Point], error) {
+	return readScores(c, key, members, geokey.Decode)
+}
+
+// GeoHash returns the 11-character geohashes of members.
+//
+// Cost: O(m). Redis: GEOHASH.
+func (c *Commands) GeoHash(key string, members ...string) ([]Maybe[string], error) {
+	return readScores(c, key, members, geokey.Hash)
+}
+
+// GeoDist returns the distance between two members, or false if either is missing.
+//
+// Cost: O(1). Redis: GEODIST.
+func (c *Commands) GeoDist(key, a, b string) (distance geo.Distance, ok bool, err error) {
+	err = c.readZSet(key, func(z *value.Sorted) {
+		scoreA, okA := z.Score(a)
+		scoreB, okB := z.Score(b)
+		if ok = okA && okB; ok {
+			distance = geokey.Distance(geokey.Decode(scoreA), geokey.Decode(scoreB))
+		}
+	})
+	return distance, ok, err
+}
+
+// GeoHit is a member that a search found.
+type GeoHit struct {
+	Member   string
+	Point    geo.Point
+	Distance geo.Distance // from the centre of the shape
+	Score    float64      // its 52-bit geohash
+}
+
+// GeoOrder is the order of a search's results.
+type GeoOrder uint8
+
+// The orders.
+const (
+	Unordered GeoOrder = iota
+	NearestFirst
+	FarthestFirst
+)
+
+// GeoSearchOptions are the options of [Commands.GeoSearchWith].
+type GeoSearchOptions struct {
+	// FromMember moves the centre of a circle or box to this member. If the
+	// key exists without it, that is [ErrNoSuchMember].
+	FromMember *string
+	Order      GeoOrder
+	// Count, unless 0, keeps only that many: the nearest, found without reading
+	// the whole shape, or the farthest under [FarthestFirst].
+	Count int
+	// Any lets Count keep the first that are found instead.
+	Any bool
+}
+
+// GeoSearch returns the members within a circle, box or polygon, in no order.
+//
+// Cost: O(log n + m). Redis: GEOSEARCH.
+func (c *Commands) GeoSearch(key string, shape geo.Shape) ([]GeoHit, error) {
+	return c.GeoSearchWith(key, shape, GeoSearchOptions{})
+}
+
+// GeoSearchWith is [Commands.GeoSearch] with options.
+//
+// Cost: O(log n + m log m). Redis: GEOSEARCH.
+func (c *Commands) GeoSearchWith(key string, shape geo.Shape, opts GeoSearchOptions) ([]GeoHit, error) {
+	if err := opts.validate(shape); err != nil {
+		return nil, badArgument(key, err)
+	}
+	var hits []GeoHit
+	var searchErr error
+	err := c.readZSet(key, func(z *value.Sorted) { hits, searchErr = opts.search(z, shape) })
+	return hits, badArgument(key, err, searchErr)
+}
+
+func (o GeoSearchOptions) validate(shape geo.Shape) (err error) {
+	switch {
+	case o.Order > FarthestFirst:
+		return invalidOptions("unknown Order")
+	case o.Any && o.Count == 0:
+		return invalidOptions("Any needs a Count")
+	case o.Count < 0:
+		return atLeast("Count", o.Count, 0)
+	case o.FromMember != nil:
+		if shape, err = geokey.Recenter(shape, geo.Point{}); err != nil {
+			return err
+		}
+	}
+	return geokey.Validate(shape)
+}
+
+func (o GeoSearchOptions) search(z *value.Sorted, shape geo.Shape) (hits []GeoHit, err error) {
+	if o.FromMember != nil {
+		score, ok := z.Score(*o.FromMember)
+		if !ok {
+			return nil, fmt.Errorf("%w: %.100q", ErrNoSuchMember, *o.FromMember)
+		}
+		if shape, err = geokey.Recenter(shape, geokey.Decode(score)); err != nil {
+			return nil, err
+		}
+	}
+	return geokey.Search[GeoHit](z, shape, geokey.Query{
+		Sorted: o.Order != Unordered, Descending: o.Order == FarthestFirst, Count: o.Count, Any: o.Any,
+	})
+}
+
+// GeoSearchStoreOptions are the options of [Commands.GeoSearchStoreWith].
+type GeoSearchStoreOptions struct {
+	GeoSearchOptions
+	// StoreDist, unless 0, stores as each score the distance in this unit, such
+	// as geo.Kilometer. The result is then no geo key.
+	StoreDist geo.Distance
+}
+
+// GeoSearchStore replaces dst with the result of [Commands.GeoSearch] on src,
+// and returns its size.
+//
+// Cost: O(log n + m log m). Redis: GEOSEARCHSTORE.
+func (c *Commands) GeoSearchStore(dst, src string, shape geo.Shape) (int, error) {
+	return c.GeoSearchStoreWith(dst, src, shape, GeoSearchStoreOptions{})
+}
+
+// GeoSearchStoreWith is [Commands.GeoSearchStore] with options.
+//
+// Cost: O(log n + m log m). Redis: GEOSEARCHSTORE.
+func (c *Commands) GeoSearchStoreWith(dst, src string, shape geo.Shape, opts GeoSearchStoreOptions) (int, error) {
+	err := opts.validate(shape)
+	if !(opts.StoreDist >= 0) { // or NaN
+		err = invalidOptions("StoreDist is not a unit")
+	}
+	if err != nil {
+		return 0, badArgument(src, err)
+	}
+	return c.storeZSet(dst, []string{src}, func(op *engine.Op) (*value.Sorted, error) {
+		z, err := lookup[*value.ZSet](op, src)
+		if z == nil {
+			return nil, err
+		}
+		hits, err := opts.search(z.Members(), shape)
+		if err != nil {
+			return nil, badArgument(src, err)
+		}
+		return zset.Collect(func(yield func(string, float64) bool) {
+			for _, hit := range hits {
+				if opts.StoreDist != 0 {
+					hit.Score = float64(hit.Distance / opts.StoreDist)
+				}
+				if !yield(hit.Member, hit.Score) {
+					return
+				}
+			}
+		})
+	})
+}

@@ -1,0 +1,225 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/cinnabar/cinnabar/keyspace/internal/value"
+)
+
+// Access runs commands, each under its own locks or all within a transaction.
+// The zero value is a closed database.
+type Access struct {
+	engine *Engine // nil in a transaction
+
+	op       *Op // nil once the transaction has finished
+	done     bool
+	all      bool                // whether every key is declared
+	declared []string            // otherwise, these are
+	lookup   map[string]struct{} // and these too, if they are many
+	few      [2]string           // room for declared
+}
+
+// Direct makes a run every command on e by itself.
+func (a *Access) Direct(e *Engine) { a.engine = e }
+
+// Read runs f on key's entry, unless it is missing. now is 0 if nothing in the
+// entry has a deadline. Looking at a key of AnyKind does not count as using it.
+func (a *Access) Read(key string, kind value.Kind, f func(entry *Entry, now int64)) error {
+	e := a.engine
+	if e == nil {
+		return a.readInTx(key, kind, f)
+	}
+	// Most calls come this way, so it does without an Op.
+	hash := e.hash(key)
+	s := &e.shards[shardIndex(hash)]
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	entry, id := s.find(key, hash)
+	var now int64
+	if entry != nil && entry.timed() {
+		if now = e.clock.millis(); entry.expired(now) {
+			entry = nil
+		}
+	}
+	if kind != value.AnyKind {
+		s.countRead(e, entry != nil, id, hash)
+	}
+	switch {
+	case entry == nil && e.closed.Load():
+		return wrap(key, ErrClosed)
+	case entry == nil:
+		return nil
+	case kind != value.AnyKind && entry.Kind() != kind:
+		return wrap(key, ErrWrongType)
+	}
+	f(entry, now)
+	return nil
+}
+
+func (a *Access) readInTx(key string, kind value.Kind, f func(*Entry, int64)) error {
+	if err := a.check(reading, key); err != nil {
+		return wrap(key, err)
+	}
+	k := a.op.Key(key)
+	entry, err := k.Read(kind)
+	if entry != nil {
+		f(entry, k.KnownNow())
+	}
+	return err
+}
+
+// Write runs f on key, atomically.
+func (a *Access) Write(key string, f func(k *Key) error) error {
+	e := a.engine
+	if e == nil {
+		return KeyError(key, a.inTx(writing, []string{key}, func(op *Op) error { return f(op.Handle(key)) }))
+	}
+	e.makeRoom()
+	op, hash := e.newOp(writing), e.hash(key)
+	op.want(shardIndex(hash))
+	if err := op.lock(); err != nil {
+		return wrap(key, err)
+	}
+	op.open(&op.key, key, hash)
+	err := op.conclude(savepoint{}, f(&op.key))
+	op.commit()
+	return KeyError(key, err)
+}
+
+// ReadKeys runs f, which may read keys, atomically.
+func (a *Access) ReadKeys(keys []string, f func(op *Op) error) error {
+	return a.run(reading, keys, f)
+}
+
+// WriteKeys runs f, which may change keys, atomically.
+func (a *Access) WriteKeys(keys []string, f func(op *Op) error) error {
+	return a.run(writing, keys, f)
+}
+
+func (a *Access) run(m mode, keys []string, f func(*Op) error) error {
+	if a.engine == nil {
+		return a.inTx(m, keys, f)
+	}
+	if m == writing {
+		a.engine.makeRoom()
+	}
+	op := a.engine.newOp(m)
+	if err := op.lockKeys(keys); err != nil {
+		return err
+	}
+	defer op.commit()
+	return op.conclude(savepoint{}, f(op))
+}
+
+// ReadAll runs f, which may read every key, atomically.
+func (a *Access) ReadAll(f func(op *Op)) error { return a.runAll(reading, f) }
+
+// Flush deletes every key.
+func (a *Access) Flush() error { return a.runAll(writing, (*Op).flush) }
+
+func (a *Access) runAll(m mode, f func(*Op)) error {
+	if a.engine == nil {
+		if a.op != nil && !a.all {
+			return ErrUndeclaredKey
+		}
+		return a.inTx(m, nil, func(op *Op) error {
+			f(op)
+			return nil
+		})
+	}
+	op := a.engine.newOp(m)
+	if err := op.lockAll(); err != nil {
+		return err
+	}
+	defer op.commit()
+	f(op)
+	return nil
+}
+
+func (a *Access) inTx(m mode, keys []string, f func(*Op) error) error {
+	if err := a.check(m, keys...); err != nil {
+		return err
+	}
+	sp := a.op.savepoint()
+	return a.op.conclude(sp, f(a.op))
+}
+
+// check returns why the transaction may not use keys in mode m, if it may not.
+func (a *Access) check(m mode, keys ...string) error {
+	switch {
+	case a.done:
+		return ErrTxDone
+	case a.op == nil:
+		return ErrClosed
+	case m > a.op.mode:
+		return ErrReadOnly
+	case a.all:
+		return nil
+	}
+	for _, key := range keys {
+		if slices.Contains(a.declared, key) {
+			continue
+		}
+		if _, ok := a.lookup[key]; !ok {
+			return wrap(key, ErrUndeclaredKey)
+		}
+	}
+	return nil
+}
+
+// Scope says what a transaction may do.
+type Scope struct {
+	Keys     []string
+	AllKeys  bool
+	Writable bool
+}
+
+// Transact runs f, which uses tx, as one atomic step. Unless f returns nil, it
+// takes back everything that f did.
+func (a *Access) Transact(tx *Access, scope Scope, f func() error) (err error) {
+	e := a.engine
+	if e == nil {
+		return ErrClosed
+	}
+	m := reading
+	if scope.Writable {
+		m = writing
+		e.makeRoom()
+	}
+	op := e.newOp(m)
+	op.inTx, op.undoable = true, true
+	if scope.AllKeys {
+		err = op.lockAll()
+	} else {
+		err = op.lockKeys(scope.Keys)
+	}
+	if err != nil {
+		return err
+	}
+	tx.op, tx.all = op, scope.AllKeys
+	tx.declare(scope.Keys)
+	succeeded := false
+	defer func() { // also on a panic or runtime.Goexit
+		*tx = Access{done: true}
+		if !succeeded {
+			op.rollBack(savepoint{})
+			op.filled = value.Emptied(op.filled)
+		}
+		op.commit()
+	}()
+	err = f()
+	succeeded = err == nil
+	return err
+}
+
+// declare copies keys, whose slice the caller may change.
+func (a *Access) declare(keys []string) {
+	if len(keys) <= 16 {
+		a.declared = append(a.few[:0], keys...)
+		return
+	}
+	a.lookup = make(map[string]struct{}, len(keys))
+	for _, key := range keys {
+		a.lookup[key] = struct{}{}
+	}
+}

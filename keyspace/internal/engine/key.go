@@ -1,0 +1,258 @@
+package engine
+
+import (
+	"github.com/cinnabar/cinnabar/bitmap"
+	"github.com/cinnabar/cinnabar/keyspace/internal/value"
+)
+
+// maxKeyLen is Redis's limit.
+const maxKeyLen = bitmap.MaxBytes
+
+// Key is an Op's handle on one key. Every look-up goes through [Key.Entry],
+// every replacement and deletion through store, and every change in place
+// between [Key.BeginEdit] and [Key.EndEdit].
+type Key struct {
+	op    *Op
+	shard *shard
+	name  string
+	hash  uint64
+
+	// The result of the last look-up, good while the shard keeps its version.
+	entry   *Entry
+	id      int
+	version uint32
+}
+
+// Now is [Op.Now].
+func (k *Key) Now() int64 { return k.op.Now() }
+
+// NowMicro is [Op.NowMicro].
+func (k *Key) NowMicro() int64 { return k.op.NowMicro() }
+
+// KnownNow returns the time if anything that k has found depends on it, and
+// otherwise perhaps 0, before which nothing expires. It never reads the clock.
+func (k *Key) KnownNow() int64 { return k.op.micros / 1000 }
+
+// Journal returns where a value's primitives must record their changes.
+func (k *Key) Journal() *value.Journal {
+	if k.op.undoable {
+		return &k.op.journal
+	}
+	return nil
+}
+
+// Entry returns the key's entry, or nil if it is missing or has expired. The
+// pointer holds until any key is added or deleted.
+func (k *Key) Entry() *Entry {
+	if k.version != k.shard.version {
+		k.locate()
+	}
+	return k.entry
+}
+
+func (k *Key) locate() {
+	k.entry, k.id = k.shard.find(k.name, k.hash)
+	k.version = k.shard.version
+	if k.entry == nil || !k.entry.timed() || !k.entry.expired(k.Now()) {
+		return
+	}
+	if k.op.mode == writing {
+		k.expire()
+	}
+	k.entry = nil
+}
+
+func (k *Key) expire() {
+	k.op.expired = append(k.op.expired, k.entry.Key())
+	k.store(Entry{})
+}
+
+// Lookup is Entry for a command that needs a value of the given kind.
+func (k *Key) Lookup(kind value.Kind) (*Entry, error) {
+	entry := k.Entry()
+	if entry != nil && kind != value.AnyKind && entry.Kind() != kind {
+		return nil, wrap(k.name, ErrWrongType)
+	}
+	return entry, nil
+}
+
+// Accepts returns an error unless an element can be added to a collection of the
+// given kind at k. A command that moves one asks before it takes it.
+func (k *Key) Accepts(kind value.Kind) error {
+	if _, err := k.Lookup(kind); err != nil {
+		return err
+	}
+	return k.Fits(0)
+}
+
+// Read is Lookup for a command that only reads k: it counts as a hit or a miss.
+func (k *Key) Read(kind value.Kind) (*Entry, error) {
+	entry, err := k.Lookup(kind)
+	if kind != value.AnyKind {
+		k.shard.countRead(k.op.engine, k.entry != nil, k.id, k.hash)
+	}
+	return entry, err
+}
+
+// PutText makes the key a string.
+func (k *Key) PutText(text string, deadline int64) error {
+	if len(text) <= value.InlineMax {
+		return k.put(text, nil, deadline)
+	}
+	if err := k.Fits(len(text)); err != nil {
+		return err
+	}
+	return k.Put(value.TextOf(text), deadline)
+}
+
+// Fits returns an error if n bytes of string could never be stored, so that
+// they need not be copied first.
+func (k *Key) Fits(n int) error {
+	if n > bitmap.MaxBytes || len(k.name) > maxKeyLen {
+		return wrap(k.name, bitmap.ErrTooLarge)
+	}
+	if b := k.op.engine.bound; b != nil && int64(n) > b.max {
+		return wrap(k.name, ErrOutOfMemory)
+	}
+	return nil
+}
+
+// Put gives the key a new value, or deletes it if that is empty.
+func (k *Key) Put(v value.Value, deadline int64) error {
+	if v.Empty(k.KnownNow()) {
+		k.Delete()
+		return nil
+	}
+	return k.put("", v.Boxed(), deadline)
+}
+
+func (k *Key) put(text string, box *value.Box, deadline int64) error {
+	if len(k.name) > maxKeyLen {
+		return wrap(k.name, bitmap.ErrTooLarge)
+	}
+	k.Entry()
+	k.store(Entry{data: entryData(k.name, text), box: box, deadline: deadline})
+	return nil
+}
+
+// Delete removes the key and reports whether it existed.
+func (k *Key) Delete() bool {
+	existed := k.Entry() != nil
+	if existed {
+		k.store(Entry{})
+	}
+	return existed
+}
+
+// SetDeadline changes the deadline of a key that exists.
+func (k *Key) SetDeadline(deadline int64) {
+	entry := *k.Entry()
+	entry.deadline = deadline
+	k.store(entry)
+}
+
+// CopyTo gives dst the value and deadline of k, which exists.
+func (k *Key) CopyTo(dst *Key) error {
+	entry := *k.Entry()
+	if entry.box != nil {
+		entry.box = entry.box.Value.Clone().Boxed()
+	}
+	return dst.put(entry.inline(), entry.box, entry.deadline)
+}
+
+// MoveTo is CopyTo and Delete without the copy. The two keys differ.
+func (k *Key) MoveTo(dst *Key) error {
+	k.own()
+	entry := *k.Entry()
+	if err := dst.put(entry.inline(), entry.box, entry.deadline); err != nil {
+		return err
+	}
+	k.Delete()
+	return nil
+}
+
+// store replaces the entry just looked up. The zero Entry deletes it.
+func (k *Key) store(entry Entry) {
+	var old Entry
+	if k.entry != nil {
+		k.shard.preserve(k.id)
+		old = *k.entry
+	}
+	stamp := k.shard.stamp(k.id)
+	k.place(entry)
+	k.settle(&old, weigh(&old), stamp)
+}
+
+// place puts entry in the table, and does no more.
+func (k *Key) place(entry Entry) {
+	s, e := k.shard, k.op.engine
+	switch {
+	case entry.data == "":
+		s.remove(e, k.hash, k.id)
+		k.entry, k.id = nil, -1
+	case k.entry == nil:
+		k.id = s.insert(e, k.hash, entry)
+		k.entry = s.entries.At(k.id)
+	default:
+		*k.entry = entry
+	}
+	k.version = s.version
+}
+
+func weigh(entry *Entry) int64 {
+	if entry == nil || entry.data == "" {
+		return 0
+	}
+	return entry.Size()
+}
+
+// settle does everything that follows from a change to the key, which was old.
+func (k *Key) settle(old *Entry, oldSize int64, oldStamp uint64) {
+	op, s := k.op, k.shard
+	size := weigh(k.entry)
+	s.bytes += size - oldSize
+	if op.undoable {
+		op.displaced = append(op.displaced, displaced{k.name, k.hash, *old, size - oldSize, oldStamp})
+	}
+	if b := op.engine.bound; b != nil {
+		op.growth.add(b, old, oldSize, k.entry, size)
+	}
+	if k.entry == nil {
+		return
+	}
+	s.watchDeadlines(op.engine, k.id, k.entry)
+	if s.stamps != nil {
+		op.engine.bound.stampWrite(op, s.stamps.At(k.id))
+	}
+	if len(s.waiters) > 0 {
+		op.filled = append(op.filled, k.name)
+	}
+}
+
+// own makes sure that no snapshot is still to read the key's value.
+func (k *Key) own() {
+	entry := k.Entry()
+	if len(k.shard.captures) == 0 {
+		return
+	}
+	k.shard.preserve(k.id)
+	if k.shard.pinned(entry.box) {
+		k.store(Entry{entry.data, entry.box.Value.Clone().Boxed(), entry.deadline})
+	}
+}
+
+// BeginEdit returns the boxed value of a key that exists, to be changed through
+// its primitives, and the size to pass to EndEdit afterwards.
+func (k *Key) BeginEdit() (v value.Value, size int64) {
+	k.own()
+	return k.entry.box.Value, k.entry.Size()
+}
+
+// EndEdit accounts for the changes since BeginEdit, during which no key has
+// been added or deleted. It deletes a collection that is now empty.
+func (k *Key) EndEdit(size int64) {
+	k.settle(k.entry, size, k.shard.stamp(k.id))
+	if k.entry.box.Value.Empty(k.KnownNow()) {
+		k.store(Entry{})
+	}
+}

@@ -1,0 +1,91 @@
+package engine
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/cinnabar/cinnabar/internal/table"
+	"github.com/cinnabar/cinnabar/keyspace/internal/value"
+)
+
+const shardCount = 256
+
+// A shard is a hash table of entries. It fills three cache lines, of which
+// readers write only to the first.
+type shard struct {
+	mu           sync.RWMutex
+	hits, misses atomic.Int64
+	earliest     atomic.Int64 // no later than anything in due
+	bytes        int64        // the sum of the entries' sizes
+	transactions atomic.Int32 // those that hold mu or wait for it
+	version      uint32       // changes whenever an entry comes or goes
+
+	entries table.Array[Entry]
+	index   table.Index
+	due     []int64                     // see deadlines.go
+	stamps  *table.Array[atomic.Uint64] // beside the entries, under an eviction policy
+
+	waiters  map[queueID]*queue
+	captures []*capture
+}
+
+// reset empties s.
+func (s *shard) reset(e *Engine) {
+	s.entries, s.index, s.due, s.bytes = table.Array[Entry]{}, table.Index{}, nil, 0
+	s.earliest.Store(value.Never)
+	s.version++
+	if e.bound != nil && e.bound.Evict {
+		s.stamps = new(table.Array[atomic.Uint64])
+	}
+}
+
+// find returns key's entry and id, expired or not, or nil and -1.
+func (s *shard) find(key string, hash uint64) (*Entry, int) {
+	for id := range s.index.Candidates(hash) {
+		if entry := s.entries.At(id); entry.Key() == key {
+			return entry, id
+		}
+	}
+	return nil, -1
+}
+
+func (s *shard) hashOf(e *Engine) table.HashOf {
+	return func(id int) uint64 { return e.hash(s.entries.At(id).Key()) }
+}
+
+// insert adds the entry of a key that is absent, and returns its id.
+func (s *shard) insert(e *Engine, hash uint64, entry Entry) int {
+	id := s.entries.Len()
+	*s.entries.Append() = entry
+	s.index.Insert(hash, id, s.hashOf(e))
+	if s.stamps != nil {
+		s.stamps.Append()
+	}
+	s.version++
+	for widest := e.widest.Load(); widest <= int64(id); widest = e.widest.Load() {
+		e.widest.CompareAndSwap(widest, int64(id)+1)
+	}
+	return id
+}
+
+// remove deletes an entry. The last one takes its id.
+func (s *shard) remove(e *Engine, hash uint64, id int) {
+	s.index.Remove(hash, id, s.hashOf(e))
+	if lastID := s.entries.Len() - 1; id != lastID {
+		last := s.entries.At(lastID)
+		s.index.Renumber(e.hash(last.Key()), lastID, id)
+		*s.entries.At(id) = *last
+		s.watchDeadlines(e, id, last)
+		if s.stamps != nil {
+			s.stamps.At(id).Store(s.stamps.At(lastID).Load())
+		}
+		for _, c := range s.captures {
+			c.renumber(lastID, id)
+		}
+	}
+	s.entries.Pop()
+	if s.stamps != nil {
+		s.stamps.Pop()
+	}
+	s.version++
+}

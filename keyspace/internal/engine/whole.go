@@ -1,0 +1,153 @@
+package engine
+
+import (
+	"iter"
+	"math/rand/v2"
+
+	"github.com/cinnabar/cinnabar/keyspace/internal/value"
+)
+
+// This file has what concerns all the keys at once.
+
+func (op *Op) alive(entry *Entry) bool { return !entry.timed() || !entry.expired(op.Now()) }
+
+// Len counts the live keys. op holds every shard.
+func (op *Op) Len() (n int) {
+	for i := range op.engine.shards {
+		s := &op.engine.shards[i]
+		n += s.entries.Len()
+		for range op.expiredIn(s) {
+			n--
+		}
+	}
+	return n
+}
+
+// expiredIn yields the ids of the expired keys of s, highest first.
+func (op *Op) expiredIn(s *shard) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		if earliest := s.earliest.Load(); earliest == value.Never || earliest >= op.Now() {
+			return
+		}
+		for block := range s.dueBlocks(op.Now()) {
+			from, to := s.blockBounds(block)
+			for id := to - 1; id >= from; id-- {
+				if !op.alive(s.entries.At(id)) && !yield(id) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Entries yields the live entries. op holds every shard.
+func (op *Op) Entries(yield func(*Entry) bool) {
+	for i := range op.engine.shards {
+		s := &op.engine.shards[i]
+		for id := range s.entries.Len() {
+			if entry := s.entries.At(id); op.alive(entry) && !yield(entry) {
+				return
+			}
+		}
+	}
+}
+
+func (op *Op) flush() {
+	e := op.engine
+	op.undoable = op.inTx // nothing else can take a flush back
+	oneByOne := op.inTx || len(e.shards[shardCount-1].captures) > 0
+	for i := range e.shards {
+		s := &e.shards[i]
+		for id := range op.expiredIn(s) {
+			k := op.keyAt(s, id)
+			k.expire()
+		}
+		for oneByOne && s.entries.Len() > 0 {
+			k := op.keyAt(s, s.entries.Len()-1)
+			k.store(Entry{})
+		}
+		if !oneByOne {
+			s.reset(e)
+		}
+	}
+	if !oneByOne && e.bound != nil {
+		op.growth.netGrowth = e.bound.everything()
+	}
+}
+
+// readShard runs f on one shard, holding only that unless in a transaction.
+func (a *Access) readShard(index uint8, f func(op *Op, s *shard)) error {
+	if a.engine == nil {
+		return a.ReadAll(func(op *Op) { f(op, &op.engine.shards[index]) })
+	}
+	op := a.engine.newOp(reading)
+	op.want(index)
+	if err := op.lock(); err != nil {
+		return err
+	}
+	defer op.release()
+	f(op, &a.engine.shards[index])
+	return nil
+}
+
+// Scan visits about count keys. A cursor is a shard and a position in it.
+func (a *Access) Scan(cursor uint64, count int, visit func(*Entry)) (next uint64, err error) {
+	const end = shardCount << 32
+	for cursor %= end; err == nil && count > 0 && cursor < end; {
+		err = a.readShard(uint8(cursor>>32), func(op *Op, s *shard) {
+			position := s.index.Scan(uint32(cursor), count, s.hashOf(op.engine), func(id int) {
+				count--
+				if entry := s.entries.At(id); op.alive(entry) {
+					visit(entry)
+				}
+			})
+			if cursor = cursor>>32<<32 | uint64(position); position == 0 {
+				cursor += 1 << 32
+			}
+		})
+	}
+	return cursor % end, err
+}
+
+// RandomKey picks a live key uniformly.
+func (a *Access) RandomKey() (key string, ok bool, err error) {
+	// Drawing a shard and an id that it may not have needs only one lock.
+	for tries := 0; a.engine != nil && tries < 16; tries++ {
+		id := int(rand.Int64N(a.engine.widest.Load() + 1))
+		err = a.readShard(uint8(rand.UintN(shardCount)), func(op *Op, s *shard) {
+			if id < s.entries.Len() && op.alive(s.entries.At(id)) {
+				key, ok = s.entries.At(id).Key(), true
+			}
+		})
+		if ok || err != nil {
+			return key, ok, err
+		}
+	}
+	err = a.ReadAll(func(op *Op) { key, ok = op.randomKey() })
+	return key, ok, err
+}
+
+func (op *Op) randomKey() (key string, ok bool) {
+	shards, total, widest := &op.engine.shards, 0, 0
+	for i := range shards {
+		total += shards[i].entries.Len()
+		widest = max(widest, shards[i].entries.Len())
+	}
+	op.engine.widest.Store(int64(widest))
+	for range min(total, 32) {
+		i, id := 0, rand.IntN(total)
+		for ; id >= shards[i].entries.Len(); i++ {
+			id -= shards[i].entries.Len()
+		}
+		if entry := shards[i].entries.At(id); op.alive(entry) {
+			return entry.Key(), true
+		}
+	}
+	seen := 0 // nearly all have expired
+	for entry := range op.Entries {
+		if seen++; rand.IntN(seen) == 0 {
+			key = entry.Key()
+		}
+	}
+	return key, seen > 0
+}

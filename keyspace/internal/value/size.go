@@ -1,0 +1,27 @@
+package value
+
+import "math/bits"
+
+// TextSize estimates the heap bytes behind a string of n bytes, which the
+// allocator rounds up to a size class.
+func TextSize(n int) int {
+	step := max(16, min(1<<bits.Len(uint(n))/16, 8192))
+	return (n + step - 1) &^ (step - 1)
+}
+
+// slotsSize estimates the bytes of a container with n slots of the given size,
+// which doubles while it is small and then grows by blocks.
+func slotsSize(n, slot int) int {
+	if n > 256 {
+		return (n + 128) * slot
+	}
+	return 1 << bits.Len(uint(max(n, 1)-1)) * slot
+}
+
+// tableSize is slotsSize for a hash table, with its index.
+func tableSize(n, entry int) int {
+	if n <= 8 {
+		return slotsSize(n, entry)
+	}
+	return slotsSize(n, entry) + 96 + 10*n
+}

@@ -1,0 +1,155 @@
+package keyspace
+
+import (
+	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
+	"github.com/cinnabar/cinnabar/keyspace/internal/glob"
+	"github.com/cinnabar/cinnabar/keyspace/internal/value"
+)
+
+// Type is what a key holds. A bitmap is a string, and a geo key a sorted set.
+type Type uint8
+
+// The types.
+const (
+	TypeNone   = Type(value.AnyKind)
+	TypeString = Type(value.StringKind)
+	TypeHash   = Type(value.HashKind)
+	TypeList   = Type(value.ListKind)
+	TypeSet    = Type(value.SetKind)
+	TypeZSet   = Type(value.ZSetKind)
+)
+
+// String returns Redis's name for t.
+func (t Type) String() string {
+	if t > TypeZSet {
+		return "unknown"
+	}
+	return [...]string{"none", "string", "hash", "list", "set", "zset"}[t]
+}
+
+// Type returns what key holds, or [TypeNone].
+//
+// Cost: O(1). Redis: TYPE.
+func (c *Commands) Type(key string) (t Type, err error) {
+	err = c.access.Read(key, value.AnyKind, func(e *engine.Entry, _ int64) { t = Type(e.Kind()) })
+	return t, err
+}
+
+// Exists counts the keys that exist, a repeated one each time.
+//
+// Cost: O(m). Redis: EXISTS.
+func (c *Commands) Exists(keys ...string) (int, error) {
+	return readKeys(c, keys, func(op *engine.Op) (int, error) {
+		return count(keys, func(key string) bool {
+			k := op.Key(key)
+			return k.Entry() != nil
+		}), nil
+	})
+}
+
+// Del deletes keys and returns how many existed.
+//
+// Cost: O(m). Redis: DEL, UNLINK.
+func (c *Commands) Del(keys ...string) (int, error) {
+	return writeKeys(c, keys, func(op *engine.Op) (int, error) {
+		return count(keys, func(key string) bool {
+			k := op.Key(key)
+			return k.Delete()
+		}), nil
+	})
+}
+
+// Rename moves the value and deadline of src to dst, replacing anything there.
+// A missing src is [ErrNoSuchKey].
+//
+// Cost: O(1). Redis: RENAME.
+func (c *Commands) Rename(src, dst string) error {
+	_, err := c.rename(src, dst, true)
+	return err
+}
+
+// RenameNX is [Commands.Rename] unless dst exists, and reports whether it moved.
+//
+// Cost: O(1). Redis: RENAMENX.
+func (c *Commands) RenameNX(src, dst string) (bool, error) { return c.rename(src, dst, false) }
+
+func (c *Commands) rename(src, dst string, replace bool) (bool, error) {
+	return writeKeys(c, []string{src, dst}, func(op *engine.Op) (bool, error) {
+		from, to := op.Key(src), op.Key(dst)
+		if from.Entry() == nil {
+			return false, ErrNoSuchKey
+		}
+		if src == dst || !replace && to.Entry() != nil {
+			return false, nil
+		}
+		return true, from.MoveTo(&to)
+	})
+}
+
+// CopyOptions are the options of [Commands.CopyWith].
+type CopyOptions struct {
+	Replace bool // copy even if dst exists
+}
+
+// Copy gives dst a copy of the value and deadline of src, and reports whether
+// it did: it does not if src is missing or dst exists.
+//
+// Cost: O(n). Redis: COPY.
+func (c *Commands) Copy(src, dst string) (bool, error) { return c.CopyWith(src, dst, CopyOptions{}) }
+
+// CopyWith is [Commands.Copy] with options.
+//
+// Cost: O(n). Redis: COPY.
+func (c *Commands) CopyWith(src, dst string, opts CopyOptions) (bool, error) {
+	if src == dst {
+		return false, badArgument(src, ErrSameKey)
+	}
+	return writeKeys(c, []string{dst, src}, func(op *engine.Op) (bool, error) {
+		from, to := op.Key(src), op.Key(dst)
+		if from.Entry() == nil || !opts.Replace && to.Entry() != nil {
+			return false, nil
+		}
+		return true, from.CopyTo(&to)
+	})
+}
+
+// MemoryUsage estimates the heap bytes that key and its value take.
+//
+// Cost: O(1). Redis: MEMORY USAGE.
+func (c *Commands) MemoryUsage(key string) (bytes int64, ok bool, err error) {
+	err = c.access.Read(key, value.AnyKind, func(e *engine.Entry, _ int64) { bytes, ok = e.Size(), true })
+	return bytes, ok, err
+}
+
+// Keys returns the keys that match a Redis glob, in no order. All writes wait
+// for it, which they do not for [Commands.ScanSeq].
+//
+// Cost: O(n) for n keys. Redis: KEYS.
+func (c *Commands) Keys(pattern string) (keys []string, err error) {
+	err = c.access.ReadAll(func(op *engine.Op) {
+		for e := range op.Entries {
+			if glob.Match(pattern, e.Key()) {
+				keys = append(keys, e.Key())
+			}
+		}
+	})
+	return keys, err
+}
+
+// RandomKey returns any key with equal chance, or false if there is none.
+//
+// Cost: O(1). Redis: RANDOMKEY.
+func (c *Commands) RandomKey() (key string, ok bool, err error) { return c.access.RandomKey() }
+
+// DBSize returns the number of keys.
+//
+// Cost: O(1). Redis: DBSIZE.
+func (c *Commands) DBSize() (n int, err error) {
+	err = c.access.ReadAll(func(op *engine.Op) { n = op.Len() })
+	return n, err
+}
+
+// FlushDB deletes every key.
+//
+// Cost: O(1), but O(n) in a transaction or during a Save. Redis: FLUSHDB.
+func (c *Commands) FlushDB() error { return c.access.Flush() }

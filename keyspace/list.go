@@ -1,0 +1,209 @@
+package keyspace
+
+import (
+	"fmt"
+
+	"github.com/cinnabar/cinnabar/internal/span"
+	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
+	"github.com/cinnabar/cinnabar/keyspace/internal/value"
+	"github.com/cinnabar/cinnabar/list"
+)
+
+func (c *Commands) readList(key string, f func(l *list.List[string])) error {
+	return c.access.Read(key, value.ListKind, func(e *engine.Entry, _ int64) { f(e.Value().(*value.List).Items()) })
+}
+
+// LPush adds each value in turn to the front of the list at key, so that the
+// last ends up first, and returns the new length.
+//
+// Cost: O(m). Redis: LPUSH.
+func (c *Commands) LPush(key string, values ...string) (length int, err error) {
+	return c.push(key, list.Front, create, values)
+}
+
+// RPush adds values to the back of the list at key, and returns the new length.
+//
+// Cost: O(m). Redis: RPUSH.
+func (c *Commands) RPush(key string, values ...string) (length int, err error) {
+	return c.push(key, list.Back, create, values)
+}
+
+// LPushX is [Commands.LPush] if the list exists.
+//
+// Cost: O(m). Redis: LPUSHX.
+func (c *Commands) LPushX(key string, values ...string) (length int, err error) {
+	return c.push(key, list.Front, skip, values)
+}
+
+// RPushX is [Commands.RPush] if the list exists.
+//
+// Cost: O(m). Redis: RPUSHX.
+func (c *Commands) RPushX(key string, values ...string) (length int, err error) {
+	return c.push(key, list.Back, skip, values)
+}
+
+func (c *Commands) push(key string, end list.End, missing ifMissing, values []string) (int, error) {
+	return edit(c, key, missing, func(l *value.List, k *engine.Key) (int, error) {
+		l.Push(k.Journal(), end, values...)
+		return l.Items().Len(), nil
+	})
+}
+
+// LPushCapped is [Commands.LPush] on a list of at most limit elements. Past that,
+// [list.Refuse] pushes nothing and gives [ErrFull], and [list.DropOldest] drops
+// elements from the other end.
+//
+// Cost: O(m), and O(1) for each element dropped. Redis: a script.
+func (c *Commands) LPushCapped(key string, limit int, overflow list.Overflow, values ...string) (length int, err error) {
+	return c.pushCapped(key, list.Front, list.Back, limit, overflow, values)
+}
+
+// RPushCapped is [Commands.LPushCapped] at the back.
+//
+// Cost: O(m), and O(1) for each element dropped. Redis: a script.
+func (c *Commands) RPushCapped(key string, limit int, overflow list.Overflow, values ...string) (length int, err error) {
+	return c.pushCapped(key, list.Back, list.Front, limit, overflow, values)
+}
+
+func (c *Commands) pushCapped(key string, end, oldest list.End, limit int, overflow list.Overflow, values []string) (int, error) {
+	if overflow > list.DropOldest {
+		return 0, badArgument(key, invalidOptions("unknown Overflow"))
+	}
+	if err := atLeast("limit", limit, 1); err != nil {
+		return 0, badArgument(key, err)
+	}
+	return edit(c, key, create, func(l *value.List, k *engine.Key) (int, error) {
+		excess := l.Items().Len() + len(values) - limit
+		if excess > 0 && overflow == list.Refuse {
+			return 0, ErrFull
+		}
+		l.Push(k.Journal(), end, values...)
+		l.Drop(k.Journal(), oldest, excess)
+		return l.Items().Len(), nil
+	})
+}
+
+// LLen returns the length of the list at key.
+//
+// Cost: O(1). Redis: LLEN.
+func (c *Commands) LLen(key string) (n int, err error) {
+	err = c.readList(key, func(l *list.List[string]) { n = l.Len() })
+	return n, err
+}
+
+// LIndex returns the element at index, or false if there is none.
+//
+// Cost: O(1). Redis: LINDEX.
+func (c *Commands) LIndex(key string, index int) (val string, ok bool, err error) {
+	err = c.readList(key, func(l *list.List[string]) { val, ok = l.At(index) })
+	return val, ok, err
+}
+
+// LRange returns the elements from start to stop.
+//
+// Cost: O(m). Redis: LRANGE.
+func (c *Commands) LRange(key string, start, stop int) (values []string, err error) {
+	err = c.readList(key, func(l *list.List[string]) { values = l.AppendRange(nil, start, stop) })
+	return values, err
+}
+
+// LSet replaces the element at index. It fails with [ErrNoSuchKey] or
+// [ErrOutOfRange] if there is none.
+//
+// Cost: O(1). Redis: LSET.
+func (c *Commands) LSet(key string, index int, val string) error {
+	_, err := edit(c, key, create, func(l *value.List, k *engine.Key) (struct{}, error) {
+		if l.Items().Len() == 0 {
+			return struct{}{}, ErrNoSuchKey
+		}
+		if !l.Set(k.Journal(), index, val) {
+			return struct{}{}, fmt.Errorf("index %d is %w", index, ErrOutOfRange)
+		}
+		return struct{}{}, nil
+	})
+	return err
+}
+
+// Side is where [Commands.LInsert] puts an element.
+type Side uint8
+
+// The sides of a pivot.
+const (
+	Before Side = iota
+	After
+)
+
+// LInsert puts val beside the first element equal to pivot. It returns the
+// length, which is 0 for a missing key, and whether there was such an element.
+//
+// Cost: O(n). Redis: LINSERT.
+func (c *Commands) LInsert(key string, side Side, pivot, val string) (length int, inserted bool, err error) {
+	if side > After {
+		return 0, false, badArgument(key, invalidOptions("unknown Side"))
+	}
+	r, err := edit(c, key, skip, func(l *value.List, k *engine.Key) (Maybe[int], error) {
+		i, found := list.Index(l.Items(), pivot)
+		if found {
+			l.Insert(k.Journal(), i+int(side), val)
+		}
+		return Maybe[int]{l.Items().Len(), found}, nil
+	})
+	return r.Value, r.OK, err
+}
+
+// LRem removes the first count elements equal to val, the last -count if that
+// is negative, or all if it is 0. It returns how many it removed.
+//
+// Cost: O(n). Redis: LREM.
+func (c *Commands) LRem(key string, count int, val string) (removed int, err error) {
+	return edit(c, key, skip, func(l *value.List, k *engine.Key) (int, error) {
+		return l.Remove(k.Journal(), val, count), nil
+	})
+}
+
+// LTrim keeps only the elements from start to stop.
+//
+// Cost: O(1) for each element dropped. Redis: LTRIM.
+func (c *Commands) LTrim(key string, start, stop int) error {
+	_, err := edit(c, key, skip, func(l *value.List, k *engine.Key) (struct{}, error) {
+		from, to := span.Clamp(start, stop, l.Items().Len())
+		l.Drop(k.Journal(), list.Back, l.Items().Len()-to)
+		l.Drop(k.Journal(), list.Front, from)
+		return struct{}{}, nil
+	})
+	return err
+}
+
+// LPos returns the index of the first element equal to val, or false.
+//
+// Cost: O(n). Redis: LPOS.
+func (c *Commands) LPos(key, val string) (index int, ok bool, err error) {
+	err = c.readList(key, func(l *list.List[string]) {
+		index, ok, _ = unpack(maybe(list.Index(l, val)), nil)
+	})
+	return index, ok, err
+}
+
+// LPosOptions are the options of [Commands.LPosWith].
+type LPosOptions struct {
+	Rank   int // start at this match, counted from the back if negative; 0 means 1
+	Count  int // return at most this many; 0 means all
+	MaxLen int // compare at most this many elements; 0 means all
+}
+
+// LPosWith returns the indexes, from the front, of the elements equal to val.
+//
+// Cost: O(n). Redis: LPOS.
+func (c *Commands) LPosWith(key, val string, opts LPosOptions) (indexes []int, err error) {
+	if err := badArgument(key, atLeast("Count", opts.Count, 0), atLeast("MaxLen", opts.MaxLen, 0)); err != nil {
+		return nil, err
+	}
+	err = c.readList(key, func(l *list.List[string]) {
+		for i := range list.Find(l, val, list.FindOptions{Rank: opts.Rank, MaxLen: opts.MaxLen}) {
+			if indexes = append(indexes, i); len(indexes) == opts.Count {
+				break
+			}
+		}
+	})
+	return indexes, err
+}

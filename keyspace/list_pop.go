@@ -1,0 +1,143 @@
+package keyspace
+
+import (
+	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
+	"github.com/cinnabar/cinnabar/keyspace/internal/value"
+	"github.com/cinnabar/cinnabar/list"
+)
+
+// LPop removes and returns the first element, or false if there is none.
+//
+// Cost: O(1). Redis: LPOP.
+func (c *Commands) LPop(key string) (val string, ok bool, err error) { return c.pop(key, list.Front) }
+
+// RPop removes and returns the last element, or false if there is none.
+//
+// Cost: O(1). Redis: RPOP.
+func (c *Commands) RPop(key string) (val string, ok bool, err error) { return c.pop(key, list.Back) }
+
+func (c *Commands) pop(key string, end list.End) (string, bool, error) {
+	return unpack(edit(c, key, skip, func(l *value.List, k *engine.Key) (Maybe[string], error) {
+		return maybe(l.Pop(k.Journal(), end), true), nil
+	}))
+}
+
+// LPopCount is [Commands.LPop] up to count times. The result is nil only if the
+// key is missing.
+//
+// Cost: O(m). Redis: LPOP with a count.
+func (c *Commands) LPopCount(key string, count int) ([]string, error) {
+	return popCount(c, key, count, popItems(list.Front, count))
+}
+
+// RPopCount is [Commands.LPopCount] at the back.
+//
+// Cost: O(m). Redis: RPOP with a count.
+func (c *Commands) RPopCount(key string, count int) ([]string, error) {
+	return popCount(c, key, count, popItems(list.Back, count))
+}
+
+// A popper takes elements out of a collection.
+type popper[V, E any] = func(v V, k *engine.Key) ([]E, error)
+
+func popItems(end list.End, count int) popper[*value.List, string] {
+	return func(l *value.List, k *engine.Key) ([]string, error) {
+		values := make([]string, min(count, l.Items().Len()))
+		for i := range values {
+			values[i] = l.Pop(k.Journal(), end)
+		}
+		return values, nil
+	}
+}
+
+func popCount[T any, V collection[T], E any](c *Commands, key string, count int, pop popper[V, E]) ([]E, error) {
+	if err := atLeast("count", count, 0); err != nil {
+		return nil, badArgument(key, err)
+	}
+	return edit(c, key, skip, pop)
+}
+
+// popped is what was taken from which key.
+type popped[E any] struct {
+	key      string
+	elements []E
+}
+
+// popFirst runs pop on the first of keys that exists.
+func popFirst[T any, V collection[T], E any](op *engine.Op, keys []string, pop popper[V, E]) (popped[E], error) {
+	for _, key := range keys {
+		if elements, err := editKey(op.Handle(key), skip, pop); len(elements) > 0 || err != nil {
+			return popped[E]{key, elements}, err
+		}
+	}
+	return popped[E]{}, nil
+}
+
+// checkMultiPop validates the arguments that LMPOP, ZMPOP and their blocking
+// forms share. Both kinds of end are 0 or 1.
+func checkMultiPop[End ~uint8](end End, count int, keys []string) error {
+	if len(keys) == 0 {
+		return errNoKeys
+	}
+	return badArgument(keys[0], checkEnd(end), atLeast("count", count, 1))
+}
+
+func checkEnd[End ~uint8](end End) error {
+	if end > 1 {
+		return invalidOptions("unknown end")
+	}
+	return nil
+}
+
+// LMPop pops up to count elements from an end of the first of keys that exists,
+// and returns that key with them. If none exists, it returns no elements.
+//
+// Cost: O(m). Redis: LMPOP.
+func (c *Commands) LMPop(end list.End, count int, keys ...string) (key string, values []string, err error) {
+	if err := checkMultiPop(end, count, keys); err != nil {
+		return "", nil, err
+	}
+	p, err := writeKeys(c, keys, func(op *engine.Op) (popped[string], error) {
+		return popFirst(op, keys, popItems(end, count))
+	})
+	return p.key, p.elements, err
+}
+
+// LMove pops an element from an end of src, pushes it on an end of dst and
+// returns it, or false if src is missing. src may be dst, to rotate a list.
+//
+// Cost: O(1). Redis: LMOVE, RPOPLPUSH.
+func (c *Commands) LMove(src, dst string, from, to list.End) (val string, ok bool, err error) {
+	if err := badArgument(src, checkEnd(from), checkEnd(to)); err != nil {
+		return "", false, err
+	}
+	return unpack(writeKeys(c, []string{dst, src}, func(op *engine.Op) (Maybe[string], error) {
+		return moveItem(op, src, dst, from, to)
+	}))
+}
+
+func moveItem(op *engine.Op, src, dst string, from, to list.End) (Maybe[string], error) {
+	if src != dst {
+		source, target := op.Key(src), op.Key(dst)
+		if e, err := source.Lookup(value.ListKind); e == nil {
+			return Maybe[string]{}, err
+		}
+		if err := target.Accepts(value.ListKind); err != nil {
+			return Maybe[string]{}, err
+		}
+	}
+	moved, err := editKey(op.Handle(src), skip, func(l *value.List, k *engine.Key) (Maybe[string], error) {
+		val := l.Pop(k.Journal(), from)
+		if src == dst { // within one edit, so that the key and its deadline stay
+			l.Push(k.Journal(), to, val)
+		}
+		return maybe(val, true), nil
+	})
+	if src == dst {
+		return moved, err
+	}
+	return editKey(op.Handle(dst), create, func(l *value.List, k *engine.Key) (Maybe[string], error) {
+		l.Push(k.Journal(), to, moved.Value)
+		return moved, nil
+	})
+}

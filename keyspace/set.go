@@ -1,0 +1,240 @@
+package keyspace
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/cinnabar/cinnabar/internal/sample"
+	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
+	"github.com/cinnabar/cinnabar/keyspace/internal/value"
+)
+
+func (c *Commands) readSet(key string, f func(s *value.Set)) error {
+	return c.access.Read(key, value.SetKind, func(e *engine.Entry, _ int64) { f(e.Value().(*value.Set)) })
+}
+
+// SAdd adds members to the set at key, and returns how many are new.
+//
+// Cost: O(m). Redis: SADD.
+func (c *Commands) SAdd(key string, members ...string) (added int, err error) {
+	return edit(c, key, create, func(s *value.Set, k *engine.Key) (int, error) {
+		return count(members, func(member string) bool { return s.Add(k.Journal(), member) }), nil
+	})
+}
+
+// SRem removes members, and returns how many were there.
+//
+// Cost: O(m). Redis: SREM.
+func (c *Commands) SRem(key string, members ...string) (removed int, err error) {
+	return edit(c, key, skip, func(s *value.Set, k *engine.Key) (int, error) {
+		return count(members, func(member string) bool { return s.Remove(k.Journal(), member) }), nil
+	})
+}
+
+// SCard returns the number of members.
+//
+// Cost: O(1). Redis: SCARD.
+func (c *Commands) SCard(key string) (n int, err error) {
+	err = c.readSet(key, func(s *value.Set) { n = s.Len() })
+	return n, err
+}
+
+// SIsMember reports whether member is in the set at key.
+//
+// Cost: O(1). Redis: SISMEMBER.
+func (c *Commands) SIsMember(key, member string) (ok bool, err error) {
+	err = c.readSet(key, func(s *value.Set) { ok = s.Contains(member) })
+	return ok, err
+}
+
+// SMIsMember is [Commands.SIsMember] for several members.
+//
+// Cost: O(m). Redis: SMISMEMBER.
+func (c *Commands) SMIsMember(key string, members ...string) ([]bool, error) {
+	found := make([]bool, len(members))
+	return result(found, c.readSet(key, func(s *value.Set) {
+		for i, member := range members {
+			found[i] = s.Contains(member)
+		}
+	}))
+}
+
+// SMembers returns every member, in no order.
+//
+// Cost: O(n). Redis: SMEMBERS.
+func (c *Commands) SMembers(key string) (members []string, err error) {
+	err = c.readSet(key, func(s *value.Set) { members = s.AppendTo(make([]string, 0, s.Len())) })
+	return members, err
+}
+
+// SRandMember returns any member with equal chance, or false if there is none.
+//
+// Cost: O(1). Redis: SRANDMEMBER.
+func (c *Commands) SRandMember(key string) (member string, ok bool, err error) {
+	err = c.readSet(key, func(s *value.Set) { member, ok = s.At(rand.IntN(s.Len())), true })
+	return member, ok, err
+}
+
+// SRandMemberCount returns up to count different members at random. A negative
+// count draws exactly -count, with repeats; past 2^24 that is [ErrOutOfRange].
+//
+// Cost: O(m). Redis: SRANDMEMBER with a count.
+func (c *Commands) SRandMemberCount(key string, count int) (members []string, err error) {
+	if err := checkRandomCount(key, count); err != nil {
+		return nil, err
+	}
+	err = c.readSet(key, func(s *value.Set) { members = drawMembers(s, count) })
+	return members, err
+}
+
+func drawMembers(s *value.Set, count int) []string {
+	members := make([]string, 0, randomLen(count, s.Len()))
+	for i := range sample.Distinct(s.Len(), count) {
+		members = append(members, s.At(i))
+	}
+	for i := range sample.WithRepeats(s.Len(), -count) {
+		members = append(members, s.At(i))
+	}
+	return members
+}
+
+// SPop is [Commands.SRandMember], and removes the member.
+//
+// Cost: O(1). Redis: SPOP.
+func (c *Commands) SPop(key string) (member string, ok bool, err error) {
+	return unpack(edit(c, key, skip, func(s *value.Set, k *engine.Key) (Maybe[string], error) {
+		member := s.At(rand.IntN(s.Len()))
+		return maybe(member, s.Remove(k.Journal(), member)), nil
+	}))
+}
+
+// SPopCount is [Commands.SPop] up to count times.
+//
+// Cost: O(m). Redis: SPOP with a count.
+func (c *Commands) SPopCount(key string, count int) ([]string, error) {
+	return popCount(c, key, count, func(s *value.Set, k *engine.Key) ([]string, error) {
+		members := drawMembers(s, count)
+		for _, member := range members {
+			s.Remove(k.Journal(), member)
+		}
+		return members, nil
+	})
+}
+
+// SMove moves member from src to dst, and reports whether it was in src.
+//
+// Cost: O(1). Redis: SMOVE.
+func (c *Commands) SMove(src, dst, member string) (bool, error) {
+	return writeKeys(c, []string{dst, src}, func(op *engine.Op) (bool, error) {
+		source, target := op.Key(src), op.Key(dst)
+		e, err := source.Lookup(value.SetKind)
+		if e == nil {
+			return false, err
+		}
+		found := e.Value().(*value.Set).Contains(member)
+		if err := target.Accepts(value.SetKind); err != nil || !found || src == dst {
+			return found, err
+		}
+		if _, err := editKey(op.Handle(src), skip, func(s *value.Set, k *engine.Key) (bool, error) {
+			return s.Remove(k.Journal(), member), nil
+		}); err != nil {
+			return false, err
+		}
+		return editKey(op.Handle(dst), create, func(s *value.Set, k *engine.Key) (bool, error) {
+			s.Add(k.Journal(), member)
+			return true, nil
+		})
+	})
+}
+
+// SInter returns the members that are in all of the sets at keys, in no order.
+//
+// Cost: O(n) of the smallest, for each key. Redis: SINTER.
+func (c *Commands) SInter(keys ...string) ([]string, error) { return c.combineSets(value.Inter, keys) }
+
+// SUnion returns the members that are in any of the sets at keys, in no order.
+//
+// Cost: O(n) of them all. Redis: SUNION.
+func (c *Commands) SUnion(keys ...string) ([]string, error) { return c.combineSets(value.Union, keys) }
+
+// SDiff returns the members of the first set that are in no other, in no order.
+//
+// Cost: O(n) of them all, at most. Redis: SDIFF.
+func (c *Commands) SDiff(keys ...string) ([]string, error) { return c.combineSets(value.Diff, keys) }
+
+// SInterStore replaces dst with the result of [Commands.SInter], and returns its size.
+//
+// Cost: as SInter. Redis: SINTERSTORE.
+func (c *Commands) SInterStore(dst string, keys ...string) (int, error) {
+	return c.storeSets(value.Inter, dst, keys)
+}
+
+// SUnionStore replaces dst with the result of [Commands.SUnion], and returns its size.
+//
+// Cost: as SUnion. Redis: SUNIONSTORE.
+func (c *Commands) SUnionStore(dst string, keys ...string) (int, error) {
+	return c.storeSets(value.Union, dst, keys)
+}
+
+// SDiffStore replaces dst with the result of [Commands.SDiff], and returns its size.
+//
+// Cost: as SDiff. Redis: SDIFFSTORE.
+func (c *Commands) SDiffStore(dst string, keys ...string) (int, error) {
+	return c.storeSets(value.Diff, dst, keys)
+}
+
+// SInterCard counts the result of [Commands.SInter], stopping at limit unless
+// that is 0.
+//
+// Cost: as SInter. Redis: SINTERCARD.
+func (c *Commands) SInterCard(limit int, keys ...string) (int, error) {
+	if err := checkCardLimit(limit, keys); err != nil {
+		return 0, err
+	}
+	return readKeys(c, keys, func(op *engine.Op) (int, error) {
+		sets, err := setsAt(op, keys)
+		if err != nil {
+			return 0, err
+		}
+		return value.Inter.Of(sets).Count(limit), nil
+	})
+}
+
+func checkCardLimit(limit int, keys []string) error {
+	if len(keys) == 0 {
+		return errNoKeys
+	}
+	return badArgument(keys[0], atLeast("limit", limit, 0))
+}
+
+func setsAt(op *engine.Op, keys []string) (sets []*value.Set, err error) {
+	sets = make([]*value.Set, len(keys))
+	for i := 0; i < len(keys) && err == nil; i++ {
+		sets[i], err = lookup[*value.Set](op, keys[i])
+	}
+	return sets, err
+}
+
+func (c *Commands) combineSets(setOp value.SetOp, keys []string) ([]string, error) {
+	if len(keys) == 0 {
+		return nil, errNoKeys
+	}
+	return readKeys(c, keys, func(op *engine.Op) ([]string, error) {
+		sets, err := setsAt(op, keys)
+		if err != nil {
+			return nil, err
+		}
+		return slices.Collect(setOp.Of(sets).All), nil
+	})
+}
+
+func (c *Commands) storeSets(setOp value.SetOp, dst string, keys []string) (int, error) {
+	return c.store(dst, keys, func(op *engine.Op) (value.Value, int, error) {
+		sets, err := setsAt(op, keys)
+		if err != nil {
+			return nil, 0, err
+		}
+		s := setOp.Of(sets).Collect()
+		return s, s.Len(), nil
+	})
+}

@@ -1,0 +1,319 @@
+package keyspace
+
+import (
+	"time"
+
+	"github.com/cinnabar/cinnabar/bitmap"
+	"github.com/cinnabar/cinnabar/internal/span"
+	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
+	"github.com/cinnabar/cinnabar/keyspace/internal/value"
+)
+
+func (c *Commands) readString(key string, f func(s value.String)) error {
+	return c.access.Read(key, value.StringKind, func(e *engine.Entry, _ int64) { f(e.AsString()) })
+}
+
+// editString runs f on the string at key, unless the key is missing.
+func editString[R any](c *Commands, key string, f func(k *engine.Key, s value.String) R) (R, error) {
+	return write(c, key, func(k *engine.Key) (r R, err error) {
+		e, err := k.Lookup(value.StringKind)
+		if e != nil {
+			r = f(k, e.AsString())
+		}
+		return r, err
+	})
+}
+
+// Get returns the string at key, or false if there is none.
+//
+// Cost: O(1), or O(n) once it has been edited in place. Redis: GET.
+func (c *Commands) Get(key string) (val string, ok bool, err error) {
+	err = c.access.Read(key, value.StringKind, func(e *engine.Entry, _ int64) { val, ok = e.Text(), true })
+	return val, ok, err
+}
+
+// Set makes key a string that expires after ttl, whatever it was. A ttl of 0
+// means no deadline, and a negative one is [ErrInvalidTTL].
+//
+// Cost: O(n) to copy the value. Redis: SET, SETEX, PSETEX.
+func (c *Commands) Set(key, val string, ttl time.Duration) error {
+	if ttl < 0 {
+		return badArgument(key, positive(ttl))
+	}
+	return c.access.Write(key, func(k *engine.Key) error {
+		if ttl == 0 {
+			return k.PutText(val, value.Never)
+		}
+		return k.PutText(val, k.Now()+after(ttl).millis)
+	})
+}
+
+// SetNX is [Commands.Set] if key is missing, and reports whether it was. With a
+// random token as the value it takes a lock, which [Commands.ExpireIfEqual]
+// extends and [Commands.DelIfEqual] releases.
+//
+// Cost: O(n) to copy the value. Redis: SETNX, SET with NX.
+func (c *Commands) SetNX(key, val string, ttl time.Duration) (bool, error) {
+	r, err := c.SetWith(key, val, SetOptions{NX: true, TTL: ttl})
+	return r.Written, err
+}
+
+// GetSet is [Commands.Set] with no deadline, and returns the string it replaced.
+//
+// Cost: O(n) to copy the value. Redis: GETSET.
+func (c *Commands) GetSet(key, val string) (old string, ok bool, err error) {
+	r, err := c.SetWith(key, val, SetOptions{Get: true})
+	return r.Old.Value, r.Old.OK, err
+}
+
+// SetOptions are the options of [Commands.SetWith]. Set at most one of NX, XX
+// and IfEqual, and at most one of TTL, Deadline and KeepTTL.
+type SetOptions struct {
+	NX      bool    // only if the key is missing
+	XX      bool    // only if it exists
+	IfEqual *string // only if it holds this string
+
+	TTL      time.Duration // expire after this long
+	Deadline time.Time     // expire then; a time in the past deletes the key
+	KeepTTL  bool          // keep the deadline that the key has
+
+	Get bool // return the old string
+}
+
+// SetResult is the result of [Commands.SetWith].
+type SetResult struct {
+	Written bool          // whether the condition held
+	Old     Maybe[string] // with [SetOptions.Get], the string that was there
+}
+
+// SetWith is [Commands.Set] with options. With Get or IfEqual, a key of another
+// type is [ErrWrongType].
+//
+// Cost: O(n) to copy the value. Redis: SET.
+func (c *Commands) SetWith(key, val string, opts SetOptions) (SetResult, error) {
+	x, err := chooseExpiry(opts.TTL, opts.Deadline, maxKeyDeadline, opts.KeepTTL, sameDeadline, noDeadline)
+	if opts.NX && opts.XX || opts.IfEqual != nil && (opts.NX || opts.XX) {
+		err = invalidOptions("more than one of NX, XX and IfEqual")
+	}
+	if err != nil {
+		return SetResult{}, badArgument(key, err)
+	}
+	kind := value.AnyKind
+	if opts.Get || opts.IfEqual != nil {
+		kind = value.StringKind
+	}
+	return write(c, key, func(k *engine.Key) (r SetResult, err error) {
+		e, err := k.Lookup(kind)
+		if opts.Get && e != nil {
+			r.Old = maybe(e.Text(), true)
+		}
+		if err != nil || opts.NX && e != nil || opts.XX && e == nil ||
+			opts.IfEqual != nil && (e == nil || !e.AsString().Equal(*opts.IfEqual)) {
+			return r, err
+		}
+		r.Written = true
+		deadline, passed := x.resolve(k, e.Deadline())
+		if passed {
+			k.Delete()
+			return r, nil
+		}
+		return r, k.PutText(val, deadline)
+	})
+}
+
+// GetDel deletes the string at key and returns it.
+//
+// Cost: as Get. Redis: GETDEL.
+func (c *Commands) GetDel(key string) (val string, ok bool, err error) {
+	return unpack(editString(c, key, func(k *engine.Key, s value.String) Maybe[string] {
+		return maybe(s.Text(), k.Delete())
+	}))
+}
+
+// GetExOptions say what [Commands.GetExWith] and [Commands.HGetExWith] do to a
+// deadline. Set at most one; with none, it stays.
+type GetExOptions struct {
+	TTL      time.Duration // expire after this long
+	Deadline time.Time     // expire then; a time in the past deletes
+	Persist  bool          // never expire
+}
+
+func (o GetExOptions) expiry(latest int64) (expiry, error) {
+	return chooseExpiry(o.TTL, o.Deadline, latest, o.Persist, noDeadline, sameDeadline)
+}
+
+// GetEx is [Commands.Get], and makes the key expire after a positive ttl.
+//
+// Cost: as Get. Redis: GETEX.
+func (c *Commands) GetEx(key string, ttl time.Duration) (val string, ok bool, err error) {
+	if err := positive(ttl); err != nil {
+		return "", false, badArgument(key, err)
+	}
+	return c.GetExWith(key, GetExOptions{TTL: ttl})
+}
+
+// GetExWith is [Commands.GetEx] with options.
+//
+// Cost: as Get. Redis: GETEX.
+func (c *Commands) GetExWith(key string, opts GetExOptions) (val string, ok bool, err error) {
+	x, err := opts.expiry(maxKeyDeadline)
+	if err != nil {
+		return "", false, badArgument(key, err)
+	}
+	return unpack(write(c, key, func(k *engine.Key) (Maybe[string], error) {
+		e, err := k.Read(value.StringKind)
+		if e == nil {
+			return Maybe[string]{}, err
+		}
+		text := e.Text()
+		return maybe(text, x.applyTo(k, ExpireOptions{})), nil
+	}))
+}
+
+// DelIfEqual deletes key if it holds val, and reports whether it did.
+//
+// Cost: O(n) to compare. Redis: DELEX with IFEQ.
+func (c *Commands) DelIfEqual(key, val string) (bool, error) {
+	return editString(c, key, func(k *engine.Key, s value.String) bool { return s.Equal(val) && k.Delete() })
+}
+
+// ExpireIfEqual makes key expire after a positive ttl if it holds val, and
+// reports whether it did. It extends a lock only for its owner.
+//
+// Cost: O(n) to compare. Redis: a script.
+func (c *Commands) ExpireIfEqual(key, val string, ttl time.Duration) (bool, error) {
+	if err := positive(ttl); err != nil {
+		return false, badArgument(key, err)
+	}
+	return editString(c, key, func(k *engine.Key, s value.String) bool {
+		return s.Equal(val) && after(ttl).applyTo(k, ExpireOptions{})
+	})
+}
+
+// MGet returns the strings at keys. A key of another type counts as missing.
+//
+// Cost: O(m). Redis: MGET.
+func (c *Commands) MGet(keys ...string) ([]Maybe[string], error) {
+	return readKeys(c, keys, func(op *engine.Op) ([]Maybe[string], error) {
+		values := make([]Maybe[string], len(keys))
+		for i, key := range keys {
+			k := op.Key(key)
+			if e, _ := k.Read(value.StringKind); e != nil {
+				values[i] = maybe(e.Text(), true)
+			}
+		}
+		return values, nil
+	})
+}
+
+// KeyValue is a key and the string for it.
+type KeyValue struct {
+	Key, Value string
+}
+
+// MSet is [Commands.Set] with no deadline for each pair, all at once.
+//
+// Cost: O(m). Redis: MSET.
+func (c *Commands) MSet(pairs ...KeyValue) error {
+	_, err := c.mset(pairs, true)
+	return err
+}
+
+// MSetNX is [Commands.MSet] if none of the keys exists, and reports whether so.
+//
+// Cost: O(m). Redis: MSETNX.
+func (c *Commands) MSetNX(pairs ...KeyValue) (bool, error) { return c.mset(pairs, false) }
+
+func (c *Commands) mset(pairs []KeyValue, replace bool) (bool, error) {
+	keys := make([]string, 0, 16)
+	for _, pair := range pairs {
+		keys = append(keys, pair.Key)
+	}
+	return writeKeys(c, keys, func(op *engine.Op) (bool, error) {
+		for _, pair := range pairs {
+			k := op.Key(pair.Key)
+			if err := k.Fits(len(pair.Value)); err != nil || !replace && k.Entry() != nil {
+				return false, err
+			}
+		}
+		for _, pair := range pairs {
+			k := op.Key(pair.Key)
+			if err := k.PutText(pair.Value, value.Never); err != nil {
+				return false, err
+			}
+		}
+		return true, nil
+	})
+}
+
+// StrLen returns the length in bytes of the string at key.
+//
+// Cost: O(1). Redis: STRLEN.
+func (c *Commands) StrLen(key string) (n int, err error) {
+	err = c.readString(key, func(s value.String) { n = s.Len() })
+	return n, err
+}
+
+// GetRange returns the bytes from start to stop of the string at key.
+//
+// Cost: O(m) at most. Redis: GETRANGE.
+func (c *Commands) GetRange(key string, start, stop int) (part string, err error) {
+	err = c.readString(key, func(s value.String) { part = s.Slice(span.Clamp(start, stop, s.Len())) })
+	return part, err
+}
+
+// Append adds val to the end of the string at key, which it creates if need
+// be, and returns the new length.
+//
+// Cost: O(m), amortised. Redis: APPEND.
+func (c *Commands) Append(key, val string) (length int, err error) {
+	return write(c, key, func(k *engine.Key) (int, error) {
+		e, err := k.Lookup(value.StringKind)
+		if err != nil {
+			return 0, err
+		}
+		if e == nil {
+			return len(val), k.PutText(val, value.Never)
+		}
+		s := e.AsString()
+		return overwrite(k, s, s.Len(), val)
+	})
+}
+
+// SetRange overwrites the string at key from offset on, padding it with zero
+// bytes if it is shorter, and returns the new length. An empty val does nothing.
+//
+// Cost: O(m), amortised. Redis: SETRANGE.
+func (c *Commands) SetRange(key string, offset int, val string) (length int, err error) {
+	if err := atLeast("offset", offset, 0); err != nil {
+		return 0, badArgument(key, err)
+	}
+	return write(c, key, func(k *engine.Key) (int, error) {
+		e, err := k.Lookup(value.StringKind)
+		if err != nil {
+			return 0, err
+		}
+		return overwrite(k, e.AsString(), offset, val)
+	})
+}
+
+// overwrite puts val into s, the string at k, and returns the new length.
+func overwrite(k *engine.Key, s value.String, offset int, val string) (int, error) {
+	if val == "" {
+		return s.Len(), nil
+	}
+	if offset > bitmap.MaxBytes-len(val) {
+		return 0, ErrTooLarge
+	}
+	if err := k.Fits(len(val)); err != nil {
+		return 0, err
+	}
+	length := max(s.Len(), offset+len(val))
+	if length > value.InlineMax || s.IsBitmap() {
+		return length, editBits(k, func(b *value.Bits) { b.WriteAt(k.Journal(), []byte(val), offset) })
+	}
+	var buf [value.InlineMax]byte
+	s.ReadAt(buf[:length], 0)
+	copy(buf[offset:], val)
+	return length, k.PutText(string(buf[:length]), k.Entry().Deadline())
+}

@@ -1,0 +1,166 @@
+package keyspace
+
+import (
+	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
+	"github.com/cinnabar/cinnabar/keyspace/internal/value"
+	"github.com/cinnabar/cinnabar/zset"
+)
+
+// ZCombineOptions give each key a weight, and say how a member's weighted
+// scores make one: by [zset.Sum], [zset.Min] or [zset.Max].
+type ZCombineOptions = zset.CombineOptions[float64]
+
+type (
+	source   = zset.Source[string, float64]
+	combiner = func(ZCombineOptions, ...source) (*value.Sorted, error)
+)
+
+var (
+	union combiner = zset.UnionWith[string, float64, source]
+	inter combiner = zset.InterWith[string, float64, source]
+	diff  combiner = func(_ ZCombineOptions, sources ...source) (*value.Sorted, error) {
+		return zset.Diff(sources...), nil
+	}
+)
+
+// ZUnion returns the members that are in any of keys, with their scores summed,
+// lowest first. A key may be a plain set, whose members score 1.
+//
+// Cost: O(n) of them all, and O(m log m). Redis: ZUNION.
+func (c *Commands) ZUnion(keys ...string) ([]Z, error) {
+	return c.combineZSets(union, ZCombineOptions{}, keys)
+}
+
+// ZUnionWith is [Commands.ZUnion] with options.
+//
+// Cost: as ZUnion. Redis: ZUNION.
+func (c *Commands) ZUnionWith(opts ZCombineOptions, keys ...string) ([]Z, error) {
+	return c.combineZSets(union, opts, keys)
+}
+
+// ZUnionStore replaces dst with the result of [Commands.ZUnion], and returns its size.
+//
+// Cost: as ZUnion. Redis: ZUNIONSTORE.
+func (c *Commands) ZUnionStore(dst string, keys ...string) (int, error) {
+	return c.storeZSets(union, dst, ZCombineOptions{}, keys)
+}
+
+// ZUnionStoreWith is [Commands.ZUnionStore] with options.
+//
+// Cost: as ZUnion. Redis: ZUNIONSTORE.
+func (c *Commands) ZUnionStoreWith(dst string, opts ZCombineOptions, keys ...string) (int, error) {
+	return c.storeZSets(union, dst, opts, keys)
+}
+
+// ZInter is [Commands.ZUnion] for the members that are in all of keys.
+//
+// Cost: O(n) of the smallest for each key, and O(m log m). Redis: ZINTER.
+func (c *Commands) ZInter(keys ...string) ([]Z, error) {
+	return c.combineZSets(inter, ZCombineOptions{}, keys)
+}
+
+// ZInterWith is [Commands.ZInter] with options.
+//
+// Cost: as ZInter. Redis: ZINTER.
+func (c *Commands) ZInterWith(opts ZCombineOptions, keys ...string) ([]Z, error) {
+	return c.combineZSets(inter, opts, keys)
+}
+
+// ZInterStore replaces dst with the result of [Commands.ZInter], and returns its size.
+//
+// Cost: as ZInter. Redis: ZINTERSTORE.
+func (c *Commands) ZInterStore(dst string, keys ...string) (int, error) {
+	return c.storeZSets(inter, dst, ZCombineOptions{}, keys)
+}
+
+// ZInterStoreWith is [Commands.ZInterStore] with options.
+//
+// Cost: as ZInter. Redis: ZINTERSTORE.
+func (c *Commands) ZInterStoreWith(dst string, opts ZCombineOptions, keys ...string) (int, error) {
+	return c.storeZSets(inter, dst, opts, keys)
+}
+
+// ZInterCard counts the result of [Commands.ZInter], stopping at limit unless
+// that is 0.
+//
+// Cost: O(n) of the smallest for each key. Redis: ZINTERCARD.
+func (c *Commands) ZInterCard(limit int, keys ...string) (int, error) {
+	if err := checkCardLimit(limit, keys); err != nil {
+		return 0, err
+	}
+	return readKeys(c, keys, func(op *engine.Op) (int, error) {
+		sources, err := sourcesAt(op, keys)
+		return zset.InterCount(limit, sources...), err
+	})
+}
+
+// ZDiff returns the members of the first key that are in no other, with their
+// scores, lowest first.
+//
+// Cost: O(n) of them all at most, and O(m log m). Redis: ZDIFF.
+func (c *Commands) ZDiff(keys ...string) ([]Z, error) {
+	return c.combineZSets(diff, ZCombineOptions{}, keys)
+}
+
+// ZDiffStore replaces dst with the result of [Commands.ZDiff], and returns its size.
+//
+// Cost: as ZDiff. Redis: ZDIFFSTORE.
+func (c *Commands) ZDiffStore(dst string, keys ...string) (int, error) {
+	return c.storeZSets(diff, dst, ZCombineOptions{}, keys)
+}
+
+func sourcesAt(op *engine.Op, keys []string) ([]source, error) {
+	sources := make([]source, len(keys))
+	for i, key := range keys {
+		k := op.Key(key)
+		if s, ok := k.Entry().Value().(*value.Set); ok {
+			sources[i] = value.ScoredSet{Set: s}
+			continue
+		}
+		z, err := lookup[*value.ZSet](op, key)
+		if err != nil {
+			return nil, err
+		}
+		if z == nil {
+			z = new(value.ZSet)
+		}
+		sources[i] = z.Members()
+	}
+	return sources, nil
+}
+
+func combineAt(op *engine.Op, combine combiner, opts ZCombineOptions, keys []string) (*value.Sorted, error) {
+	sources, err := sourcesAt(op, keys)
+	if err != nil {
+		return nil, err
+	}
+	z, err := combine(opts, sources...)
+	return z, engine.KeyError(keys[0], err)
+}
+
+func (c *Commands) combineZSets(combine combiner, opts ZCombineOptions, keys []string) ([]Z, error) {
+	if len(keys) == 0 {
+		return nil, errNoKeys
+	}
+	z, err := readKeys(c, keys, func(op *engine.Op) (*value.Sorted, error) { return combineAt(op, combine, opts, keys) })
+	if err != nil {
+		return nil, err
+	}
+	return collectRanks(z, ranks{to: z.Len()}, newZ), nil
+}
+
+func (c *Commands) storeZSets(combine combiner, dst string, opts ZCombineOptions, keys []string) (int, error) {
+	return c.storeZSet(dst, keys, func(op *engine.Op) (*value.Sorted, error) { return combineAt(op, combine, opts, keys) })
+}
+
+// storeZSet is store for a sorted set, which may be nil.
+func (c *Commands) storeZSet(dst string, from []string, build func(op *engine.Op) (*value.Sorted, error)) (int, error) {
+	return c.store(dst, from, func(op *engine.Op) (value.Value, int, error) {
+		z, err := build(op)
+		if z == nil {
+			return nil, 0, err
+		}
+		stored := value.ZSetOf(z)
+		return stored, stored.Members().Len(), err
+	})
+}

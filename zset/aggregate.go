@@ -26,7 +26,7 @@ type CombineOptions[S Score] struct {
 	Aggregate Aggregate
 }
 
-func (o CombineOptions[S]) validate(sets int) error {
+func (o *CombineOptions[S]) validate(sets int) error {
 	switch {
 	case o.Aggregate > Max:
 		return fmt.Errorf("%w: unknown aggregate %d", ErrInvalidOptions, o.Aggregate)
@@ -39,7 +39,7 @@ func (o CombineOptions[S]) validate(sets int) error {
 }
 
 func weigh[S Score](score, weight S) (S, error) {
-	product := S(score * weight) // the conversion forbids a fused multiply-add
+	product := S(score * weight) //nolint:unconvert // the conversion forbids a fused multiply-add
 	if isFloat[S]() || weight == 0 || weight == 1 {
 		return zeroIfNaN(product), nil
 	}
@@ -50,11 +50,15 @@ func weigh[S Score](score, weight S) (S, error) {
 	return product, nil
 }
 
-func aggregate[S Score](how Aggregate, total, score S) (S, error) {
+// fold takes a weighted score into a member's total, or starts one if first.
+func (o *CombineOptions[S]) fold(total, score, weight S, first bool) (S, error) {
+	score, err := weigh(score, weight)
 	switch {
-	case how == Min:
+	case first || err != nil:
+		return score, err
+	case o.Aggregate == Min:
 		return min(total, score), nil
-	case how == Max:
+	case o.Aggregate == Max:
 		return max(total, score), nil
 	case isFloat[S]():
 		return zeroIfNaN(total + score), nil

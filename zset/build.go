@@ -1,7 +1,6 @@
 package zset
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 
@@ -32,15 +31,16 @@ type builder[M Member, S Score] struct {
 	entries table.Table[M, placed[S]]
 }
 
-// score returns where member's score is kept, until the next call.
-func (b *builder[M, S]) score(member M) (score *S, added bool) {
-	id, added := b.entries.Put(member)
-	return &b.entries.At(id).Value.score, added
+func (b *builder[M, S]) set(member M, score S) {
+	id, _ := b.entries.Put(member)
+	*b.score(id) = score
 }
 
-func (b *builder[M, S]) set(member M, score S) {
-	kept, _ := b.score(member)
-	*kept = score
+func (b *builder[M, S]) score(id int) *S { return &b.entries.At(id).Value.score }
+
+func (b *builder[M, S]) pair(id int) pair[M, S] {
+	e := b.entries.At(id)
+	return pair[M, S]{e.Key, e.Value.score}
 }
 
 // build returns the set, which takes over the builder's memory.
@@ -49,34 +49,24 @@ func (b *builder[M, S]) build() *Set[M, S] {
 	if n <= smallMax {
 		pairs := make(small[M, S], n)
 		for id := range pairs {
-			e := b.entries.At(id)
-			pairs[:id+1].place(id, pair[M, S]{e.Key, e.Value.score})
+			pairs[:id+1].place(id, b.pair(id))
 		}
 		return &Set[M, S]{small: pairs}
 	}
 
 	l := newLarge[M, S]()
 	l.entries = b.entries
-	items := make([]item[S], n)
-	for id := range items {
-		items[id] = item[S]{l.entries.At(id).Value.score, uint32(id)}
+	type item struct {
+		pair[M, S]
+		id int
 	}
-	slices.SortFunc(items, func(a, b item[S]) int {
-		switch {
-		case a.score < b.score:
-			return -1
-		case a.score > b.score:
-			return 1
-		}
-		return cmp.Compare(l.Tie(a.id), l.Tie(b.id))
-	})
+	items := make([]item, n)
+	for id := range items {
+		items[id] = item{b.pair(id), id}
+	}
+	slices.SortFunc(items, func(a, b item) int { return a.compare(b.pair) })
 	for _, it := range items {
-		l.place(int(it.id), it.score)
+		l.place(it.id, it.score)
 	}
 	return &Set[M, S]{large: l}
-}
-
-type item[S Score] struct {
-	score S
-	id    uint32
 }

@@ -31,18 +31,36 @@ func UnionWith[M Member, S Score, Z Source[M, S]](opts CombineOptions[S], sets .
 	if err := opts.validate(len(sets)); err != nil {
 		return nil, err
 	}
+	return union(&opts, smallestFirst(operands[M](opts.Weights, sets)))
+}
+
+func union[M Member, S Score](opts *CombineOptions[S], ins []operand[M, S]) (_ *Set[M, S], err error) {
+	// Copying the largest set's table is far quicker than filling one. Its scores
+	// must still be folded in last, so its entries start out unscored.
 	var b builder[M, S]
-	for _, in := range smallestFirst(operands[M](opts.Weights, sets)) {
-		for member, score := range in.All() {
-			score, err := weigh(score, in.weight)
-			total, added := b.score(member)
-			if err == nil && !added {
-				score, err = aggregate(opts.Aggregate, *total, score)
+	var copied operand[M, S]
+	if last := len(ins) - 1; last >= 0 && ins[last].set != nil && ins[last].set.large != nil {
+		copied, ins = ins[last], ins[:last]
+		b.entries.CopyFrom(&copied.set.large.entries)
+	}
+	scored := make([]bool, b.entries.Len())
+
+	for _, in := range ins {
+		for member, score := range in.each {
+			id, first := b.entries.Put(member)
+			if id < len(scored) {
+				first, scored[id] = !scored[id], true
 			}
-			if err != nil {
+			total := b.score(id)
+			if *total, err = opts.fold(*total, score, in.weight, first); err != nil {
 				return nil, err
 			}
-			*total = score
+		}
+	}
+	for id := range scored {
+		total := b.score(id)
+		if *total, err = opts.fold(*total, copied.set.pairIn(id).score, copied.weight, !scored[id]); err != nil {
+			return nil, err
 		}
 	}
 	return b.build(), nil
@@ -68,14 +86,10 @@ func InterWith[M Member, S Score, Z Source[M, S]](opts CombineOptions[S], sets .
 	for member, scores := range shared(ins) {
 		var total S
 		for i, score := range scores {
-			score, err := weigh(score, ins[i].weight)
-			if err == nil && i > 0 {
-				score, err = aggregate(opts.Aggregate, total, score)
-			}
-			if err != nil {
+			var err error
+			if total, err = opts.fold(total, score, ins[i].weight, i == 0); err != nil {
 				return nil, err
 			}
-			total = score
 		}
 		b.set(member, total)
 	}
@@ -107,7 +121,7 @@ func Diff[M Member, S Score, Z Source[M, S]](sets ...Z) *Set[M, S] {
 		return b.build()
 	}
 members:
-	for member, score := range ins[0].All() {
+	for member, score := range ins[0].each {
 		for _, other := range ins[1:] {
 			if _, ok := other.Score(member); ok {
 				continue members
@@ -120,18 +134,34 @@ members:
 
 type operand[M Member, S Score] struct {
 	Source[M, S]
+	set    *Set[M, S] // the Source, if it is a Set
 	weight S
+}
+
+// each yields the members in the order that is quickest to read.
+func (in *operand[M, S]) each(yield func(M, S) bool) {
+	if in.set == nil {
+		in.All()(yield)
+		return
+	}
+	for slot := range in.set.Len() {
+		if p := in.set.pairIn(slot); !yield(p.member, p.score) {
+			return
+		}
+	}
 }
 
 func operands[M Member, S Score, Z Source[M, S]](weights []S, sets []Z) []operand[M, S] {
 	ins := make([]operand[M, S], len(sets))
-	for i, set := range sets {
-		ins[i] = operand[M, S]{set, 1}
-		if v := reflect.ValueOf(set); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() {
-			ins[i].Source = new(Set[M, S])
+	for i, source := range sets {
+		in := &ins[i]
+		in.Source, in.weight = source, 1
+		if v := reflect.ValueOf(source); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() {
+			in.Source = new(Set[M, S])
 		}
+		in.set, _ = in.Source.(*Set[M, S])
 		if len(weights) > 0 {
-			ins[i].weight = weights[i]
+			in.weight = weights[i]
 		}
 	}
 	return ins
@@ -150,7 +180,7 @@ func shared[M Member, S Score](ins []operand[M, S]) iter.Seq2[M, []S] {
 			return
 		}
 		scores := make([]S, len(ins))
-		for member, score := range ins[0].All() {
+		for member, score := range ins[0].each {
 			scores[0] = score
 			ok := true
 			for i := 1; ok && i < len(ins); i++ {

@@ -7,8 +7,9 @@ import (
 )
 
 const (
-	SmallMax   = smallMax
-	SmallAgain = smallAgain
+	SmallMax    = smallMax
+	SmallAgain  = smallAgain
+	UncachedLen = uncachedLen
 )
 
 // Check returns an error if an invariant of s is broken.

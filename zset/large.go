@@ -80,12 +80,29 @@ func (l *large[M, S]) removeRanks(from, to int) {
 		l.order.Delete(pos, len(ids))
 		to -= len(ids)
 
+		l.warm(ids)
+
 		// Highest first, so that no removal renumbers an id that is still to go.
 		slices.Sort(ids)
 		for _, id := range slices.Backward(ids) {
 			l.removeEntry(int(id))
 		}
 	}
+}
+
+// warm looks up, all at once, the entries that removing ids would otherwise
+// wait for one by one: those, and the last ones, which take their places.
+func (l *large[M, S]) warm(ids []uint32) {
+	if l.entries.Len() <= uncachedLen {
+		return
+	}
+	var members [2 * ordered.PageSize]M
+	var found [len(members)]int
+	for i, id := range ids {
+		members[2*i], members[2*i+1] = l.Tie(id), l.entries.At(l.entries.Len()-1-i).Key
+	}
+	prefetch(members[:2*len(ids)])
+	l.entries.FindEach(members[:2*len(ids)], found[:])
 }
 
 // removeEntry removes an entry that has left the order. The table gives its id

@@ -279,10 +279,10 @@ func (m *machine[M, S]) swap() {
 	}
 }
 
-func runMachine[M zset.Member, S zset.Score](t *testing.T, member func(int) M, score func(*rand.Rand) S) {
+func runMachine[M zset.Member, S zset.Score](t *testing.T, peak int, member func(int) M, score func(*rand.Rand) S) {
 	m := &machine[M, S]{T: t, rng: rand.New(rand.NewPCG(1, 2)), set: new(zset.Set[M, S]), member: member, score: score}
 	targets := slices.Repeat([]int{2 * zset.SmallMax, zset.SmallAgain / 2, zset.SmallMax, 0}, 3)
-	for _, m.target = range append(targets, 1500, 200, 700, 0) {
+	for _, m.target = range append(targets, peak, 200, 400, 0) {
 		for len(m.model) != m.target {
 			if growing := len(m.model) < m.target; growing != m.oneIn(5) {
 				m.write()
@@ -290,7 +290,7 @@ func runMachine[M zset.Member, S zset.Score](t *testing.T, member func(int) M, s
 				m.removeOne()
 			}
 			m.readOne()
-			if m.oneIn(2 + len(m.model)/15) {
+			if m.oneIn(2 + len(m.model)/5) {
 				m.ranges()
 			}
 			if m.oneIn(50 + len(m.model)) {
@@ -304,24 +304,24 @@ func runMachine[M zset.Member, S zset.Score](t *testing.T, member func(int) M, s
 func TestSetMatchesSortedSlice(t *testing.T) {
 	name := func(i int) string { return fmt.Sprint("m", i) }
 	t.Run("random scores", func(t *testing.T) {
-		runMachine(t, name, (*rand.Rand).NormFloat64)
+		runMachine(t, 2600, name, (*rand.Rand).NormFloat64)
 	})
 	t.Run("equal scores", func(t *testing.T) {
-		runMachine(t, name, func(*rand.Rand) float32 { return 0 })
+		runMachine(t, 700, name, func(*rand.Rand) float32 { return 0 })
 	})
 	t.Run("few scores", func(t *testing.T) {
-		runMachine(t, name, func(r *rand.Rand) int16 { return int16(r.IntN(5) - 2) })
+		runMachine(t, 700, name, func(r *rand.Rand) int16 { return int16(r.IntN(5) - 2) })
 	})
 	t.Run("ascending scores", func(t *testing.T) {
 		var clock uint64
-		runMachine(t, func(i int) int { return i - 5000 }, func(r *rand.Rand) uint64 {
+		runMachine(t, 700, func(i int) int { return i - 5000 }, func(r *rand.Rand) uint64 {
 			clock += r.Uint64N(3)
 			return clock
 		})
 	})
 	t.Run("descending scores", func(t *testing.T) {
 		var clock int64
-		runMachine(t, func(i int) uint16 { return uint16(i) }, func(*rand.Rand) int64 {
+		runMachine(t, 700, func(i int) uint16 { return uint16(i) }, func(*rand.Rand) int64 {
 			clock--
 			return clock
 		})

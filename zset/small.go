@@ -15,8 +15,11 @@ func (p pair[M, S]) before(q pair[M, S]) bool {
 }
 
 func (p pair[M, S]) compare(q pair[M, S]) int {
-	if p.score != q.score {
-		return cmp.Compare(p.score, q.score)
+	switch {
+	case p.score < q.score:
+		return -1
+	case p.score > q.score:
+		return 1
 	}
 	return cmp.Compare(p.member, q.member)
 }

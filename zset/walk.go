@@ -80,9 +80,7 @@ func (s *Set[M, S]) walkPages(pos ordered.Pos[S, uint32], left int, w *walk[M, S
 			members[i] = entries.At(int(id)).Key
 		}
 		if entries.Len() > uncachedLen {
-			if strings, ok := any(&members).(*[maxBatch]string); ok {
-				prefetch(strings[:len(ids)])
-			}
+			prefetch(members[:len(ids)])
 		}
 
 		i := 0
@@ -103,10 +101,12 @@ func (s *Set[M, S]) walkPages(pos ordered.Pos[S, uint32], left int, w *walk[M, S
 	}
 }
 
-// prefetch brings strings into the cache. Inlined, its loads would be dropped.
+// prefetch brings members that are strings into the cache. Inlined, its loads
+// would be dropped.
 //
 //go:noinline
-func prefetch(strings []string) (sum byte) {
+func prefetch[M Member](members []M) (sum byte) {
+	strings, _ := any(members).([]string)
 	for _, s := range strings {
 		if s != "" {
 			sum += s[0]

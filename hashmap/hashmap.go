@@ -12,6 +12,9 @@ type Map[K comparable, V any] struct {
 	entries table.Table[K, V]
 }
 
+// An instance here lets importers inline the table's helpers into theirs.
+var _ Map[string, string]
+
 // Len returns the number of entries.
 //
 // Cost: O(1). Redis: HLEN.

@@ -14,6 +14,9 @@ type Set[T comparable] struct {
 	members table.Table[T, struct{}]
 }
 
+// An instance here lets importers inline the table's helpers into theirs.
+var _ Set[string]
+
 // Of returns a set of the given values.
 //
 // Cost: O(1) for each value.

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+)
+
+var peerModules = regexp.MustCompile(`bytedance|deque|golang-set|kelindar/bitmap|/rtree|go-cache|otter|buntdb|xsync|roaring`)
+
+func (b *bench) printHeader() {
+	fmt.Fprintf(b.out, "%s, %d cores, %s/%s, %s.\n\n", processor(), runtime.GOMAXPROCS(0), runtime.GOOS, runtime.GOARCH, runtime.Version())
+	var peers []string
+	for _, s := range b.servers {
+		peers = append(peers, s.name+" "+s.version)
+	}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, m := range info.Deps {
+			if peerModules.MatchString(m.Path) {
+				peers = append(peers, strings.TrimPrefix(m.Path, "github.com/")+" "+m.Version)
+			}
+		}
+	}
+	fmt.Fprintf(b.out, "Peers: %s.\n\n", strings.Join(peers, ", "))
+	fmt.Fprintf(b.out, "A ratio is the peer's figure over ours; for times, the median of %d interleaved rounds. ", b.rounds)
+	fmt.Fprint(b.out, "Servers count at their own time for a command, with no network.\n\n")
+	if b.shrink > 1 {
+		fmt.Fprintf(b.out, "**Sizes are up to %d times smaller than the rows say, so the figures mean little.**\n\n", b.shrink)
+	}
+	b.printCells("Work", "cinnabar", "Peers", "Ratio", "Target", "Met")
+	fmt.Fprintln(b.out, "|---|--:|---|---|---|---|")
+}
+
+func processor() string {
+	info, _ := os.ReadFile("/proc/cpuinfo")
+	if m := regexp.MustCompile(`model name\s*: (.*)`).FindSubmatch(info); m != nil {
+		return string(m[1])
+	}
+	return "Unknown processor"
+}
+
+func (b *bench) printResult(name string, r result) {
+	var figures, ratios, targets []string
+	judged, met := false, true
+	judge := func(s series) string {
+		if s.goal.met == nil {
+			return "none"
+		}
+		judged = true
+		if s.goal.met(r.ours.figures, s.figures) {
+			return s.goal.text
+		}
+		met = false
+		return "**" + s.goal.text + "**"
+	}
+	for _, p := range r.peers {
+		figures = append(figures, p.name+" "+r.unit(median(p.figures)))
+		ratios = append(ratios, threeDigits(medianRatio(r.ours.figures, p.figures))+"×")
+		targets = append(targets, judge(p))
+	}
+	if r.ours.goal.met != nil {
+		targets = []string{judge(r.ours)}
+	}
+	if distinct := slices.Compact(slices.Clone(targets)); len(distinct) == 1 {
+		targets = distinct
+	}
+	verdict := ""
+	switch {
+	case !met:
+		b.missed++
+		verdict = "**no**"
+	case judged:
+		b.met++
+		verdict = "yes"
+	}
+	if r.remark != "" {
+		name += " (" + r.remark + ")"
+	}
+	b.printCells(name, r.unit(median(r.ours.figures)),
+		strings.Join(figures, ", "), strings.Join(ratios, ", "), strings.Join(targets, ", "), verdict)
+}
+
+func (b *bench) printCells(cells ...string) {
+	fmt.Fprintf(b.out, "| %s |\n", strings.Join(cells, " | "))
+}
+
+// note adds a sentence below the table, once.
+func (b *bench) note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(b.notes, text) {
+		b.notes = append(b.notes, text)
+	}
+}
+
+func (b *bench) printFooter() {
+	fmt.Fprintf(b.out, "\n%d rows: %d meet their targets, %d miss one (in bold), %d failed.\n", b.rows, b.met, b.missed, len(b.failures))
+	for _, text := range b.notes {
+		fmt.Fprintf(b.out, "\n%s\n", text)
+	}
+}

@@ -1,0 +1,155 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/cinnabar/cinnabar/internal/testserver"
+)
+
+// A command is a Redis command's name and arguments.
+type command = []any
+
+// A server is a Redis or Valkey that this program started.
+type server struct {
+	name, version string
+	kind          testserver.Kind
+	process       *testserver.Server
+	client        *redis.Client
+}
+
+func (b *bench) startServers() error {
+	if b.alone {
+		return nil
+	}
+	for _, s := range []*server{{name: "Redis", kind: testserver.Redis}, {name: "Valkey", kind: testserver.Valkey}} {
+		err := s.start()
+		if errors.Is(err, testserver.ErrNotInstalled) {
+			b.note("%s is not on the PATH, so no row is compared with it.", s.name)
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		b.servers = append(b.servers, s)
+		s.version = s.info("server", strings.ToLower(s.name)+"_version:(.*)\r")
+	}
+	return nil
+}
+
+func (s *server) start(args ...string) (err error) {
+	// Latency tracking is a cost that a server tuned for speed can do without.
+	if s.process, err = testserver.Launch(s.kind, append(args, "--latency-tracking", "no")...); err != nil {
+		return err
+	}
+	s.client = redis.NewClient(&redis.Options{Addr: s.process.Addr, PoolSize: 1, ReadTimeout: 5 * time.Minute, MaxRetries: -1})
+	return nil
+}
+
+func (s *server) stop() {
+	s.client.Close()
+	s.process.Stop()
+}
+
+func (b *bench) stopServers() {
+	for _, s := range b.servers {
+		s.stop()
+	}
+}
+
+func (b *bench) flushServers() {
+	for _, s := range b.servers {
+		s.do("FLUSHALL", "SYNC")
+	}
+}
+
+// sendAll runs n commands on every server.
+func (b *bench) sendAll(n int, cmd func(i int) command) {
+	for _, s := range b.servers {
+		s.send(n, cmd, nil)
+	}
+}
+
+// serverFixture is a lazy [bench.sendAll].
+func (b *bench) serverFixture(n int, cmd func(i int) command) (load func()) {
+	return sync.OnceFunc(func() { b.sendAll(n, cmd) })
+}
+
+func (s *server) do(args ...any) any {
+	return must(s.client.Do(context.Background(), args...).Result())
+}
+
+// send pipelines n commands, and hands each reply to got unless that is nil.
+func (s *server) send(n int, cmd func(i int) command, got func(reply any)) {
+	const batch = 500
+	ctx := context.Background()
+	for from := 0; from < n; from += batch {
+		pipe := s.client.Pipeline()
+		sent := generate(min(batch, n-from), func(i int) *redis.Cmd { return pipe.Do(ctx, cmd(from+i)...) })
+		_, _ = pipe.Exec(ctx) // each command carries its own error
+		for _, c := range sent {
+			if err := c.Err(); err != nil && !errors.Is(err, redis.Nil) {
+				check(fmt.Errorf("%s: %s: %w", s.name, c.Name(), err))
+			}
+			if got != nil {
+				got(c.Val())
+			}
+		}
+	}
+}
+
+// time returns the server's own time for n commands of one name, and the sum of
+// their replies. The server reads a clock of whole microseconds before and after
+// each call, so only a total over many calls is accurate.
+func (s *server) time(n int, cmd func(i int) command, sum func(reply any) int) (elapsed time.Duration, total int) {
+	s.do("CONFIG", "RESETSTAT")
+	s.send(n, cmd, func(reply any) {
+		if sum != nil {
+			total += sum(reply)
+		}
+	})
+	name := strings.ToLower(cmd(0)[0].(string))
+	micros := s.number("commandstats", "cmdstat_"+name+`(?:\|\w+)?:calls=\d+,usec=`)
+	return time.Duration(micros) * time.Microsecond, total
+}
+
+// info returns what the group in pattern matches in a section of INFO.
+func (s *server) info(section, pattern string) string {
+	text := must(s.client.Info(context.Background(), section).Result())
+	m := regexp.MustCompile(pattern).FindStringSubmatch(text)
+	if m == nil {
+		check(fmt.Errorf("%s: INFO %s has no %q", s.name, section, pattern))
+	}
+	return m[1]
+}
+
+func (s *server) number(section, prefix string) float64 {
+	return must(strconv.ParseFloat(s.info(section, prefix+`([\d.]+)`), 64))
+}
+
+func (s *server) usedMemory() float64 { return s.number("memory", "used_memory:") }
+
+// readReply sums a reply as the loops sum their results.
+func readReply(reply any) (sum int) {
+	switch r := reply.(type) {
+	case int64:
+		return int(r)
+	case float64:
+		return int(r)
+	case string:
+		return read(r)
+	case []any:
+		return each(readReply)(r)
+	}
+	return 0
+}
+
+func replyLength(reply any) int { return len(reply.([]any)) }

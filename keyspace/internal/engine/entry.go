@@ -19,8 +19,9 @@ type Entry struct {
 
 const (
 	longKey = 0xff
-	// entryOverhead is an Entry, its share of the index and of spare slots.
-	entryOverhead = 46
+	// entryOverhead is an Entry, its access stamp, and its share of the index
+	// and of spare slots.
+	entryOverhead = 52
 )
 
 func entryData(key, text string) string {

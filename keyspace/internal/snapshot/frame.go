@@ -108,7 +108,7 @@ func readError(err error) error {
 }
 
 func (r *reader) fail(err error) {
-	if r.err == nil {
+	if r.err == nil && err != nil {
 		r.err, r.rest = err, ""
 	}
 }

@@ -24,8 +24,8 @@ func (m *Map[K, V]) Len() int { return m.entries.Len() }
 //
 // Cost: O(1). Redis: HGET.
 func (m *Map[K, V]) Get(key K) (value V, ok bool) {
-	if id := m.entries.Find(key); id >= 0 {
-		return m.entries.At(id).Value, true
+	if e, _, _ := m.entries.Lookup(key); e != nil {
+		return e.Value, true
 	}
 	return value, false
 }
@@ -60,12 +60,11 @@ func (m *Map[K, V]) SetIfAbsent(key K, value V) (added bool) {
 //
 // Cost: O(1).
 func (m *Map[K, V]) Replace(key K, value V) (old V, ok bool) {
-	id := m.entries.Find(key)
-	if id >= 0 {
-		e := m.entries.At(id)
+	e, _, _ := m.entries.Lookup(key)
+	if e != nil {
 		old, e.Value = e.Value, value
 	}
-	return old, id >= 0
+	return old, e != nil
 }
 
 // Remove removes key and reports whether it was present.

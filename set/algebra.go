@@ -40,7 +40,11 @@ func Union[T comparable](sets ...*Set[T]) *Set[T] {
 	largest, rest := splitLargest(sets)
 	union := largest.Clone()
 	for _, s := range rest {
-		sieve[T]{source: s}.addTo(union)
+		// The sieve's batched look-ups leave Add's slots in the cache.
+		sieve[T]{source: s, filters: []*Set[T]{union}}.each(func(v T) bool {
+			union.Add(v)
+			return true
+		})
 	}
 	return union
 }

@@ -73,19 +73,11 @@ func (v sieve[T]) count() (n int) {
 	return n
 }
 
-func (v sieve[T]) addTo(dst *Set[T]) {
-	for passed := range v.batches {
-		for _, member := range passed {
-			dst.Add(member)
-		}
-	}
-}
-
 func (v sieve[T]) collect() *Set[T] {
 	if v.source != nil && len(v.filters) == 0 {
 		return v.source.Clone()
 	}
 	result := new(Set[T])
-	v.addTo(result)
+	result.members.Fill(v.batches)
 	return result
 }

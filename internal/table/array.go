@@ -9,11 +9,12 @@ const chunkLen = 255
 // Array is a slice that grows and shrinks a chunk at a time, so that no append
 // copies more than a chunk of elements. The zero value is empty.
 type Array[T any] struct {
-	// Elements from chunkLen up are in rest, which may end in one spare chunk.
-	// Every slot from n up is zero.
-	first []T
-	rest  []*[chunkLen]T
-	n     int
+	// The elements are in small until they outgrow one chunk, and then in
+	// chunks, which may end in a spare one. The other of the two is nil, and
+	// every slot from n up is zero.
+	small  []T
+	chunks []*[chunkLen]T
+	n      int
 }
 
 // Len returns the number of elements.
@@ -21,15 +22,15 @@ func (a *Array[T]) Len() int { return a.n }
 
 // At returns element i. The pointer holds until the next Append or Pop.
 func (a *Array[T]) At(i int) *T {
-	if uint(i) < uint(len(a.first)) {
-		return &a.first[i]
+	if uint(i) < uint(len(a.small)) {
+		return &a.small[i]
 	}
-	return &a.rest[uint(i)/chunkLen-1][uint(i)%chunkLen]
+	return &a.chunks[uint(i)/chunkLen][uint(i)%chunkLen]
 }
 
 // Append adds a zero element and returns it.
 func (a *Array[T]) Append() *T {
-	if a.n == len(a.first)+len(a.rest)*chunkLen {
+	if a.n == len(a.small)+len(a.chunks)*chunkLen {
 		a.grow()
 	}
 	a.n++
@@ -37,47 +38,57 @@ func (a *Array[T]) Append() *T {
 }
 
 func (a *Array[T]) grow() {
-	if a.n < chunkLen {
-		a.resizeFirst(min(max(2*a.n, 2), chunkLen))
-	} else {
-		a.rest = append(a.rest, new([chunkLen]T))
+	switch {
+	case a.chunks != nil:
+		a.chunks = append(a.chunks, new([chunkLen]T))
+	case a.n == chunkLen:
+		a.small, a.chunks = nil, []*[chunkLen]T{(*[chunkLen]T)(a.small), new([chunkLen]T)}
+	default:
+		a.resizeSmall(min(max(2*a.n, 2), chunkLen))
 	}
 }
 
-func (a *Array[T]) resizeFirst(size int) {
+func (a *Array[T]) resizeSmall(size int) {
 	resized := make([]T, size)
-	copy(resized, a.first)
-	a.first = resized
+	copy(resized, a.small)
+	a.small = resized
 }
 
 // Pop removes the last element.
 func (a *Array[T]) Pop() {
 	var zero T
+	*a.At(a.n - 1) = zero
+	a.dropZeroed()
+}
+
+// dropZeroed removes the last element, which is already zero.
+func (a *Array[T]) dropZeroed() {
 	a.n--
-	*a.At(a.n) = zero
-	if a.n <= len(a.first)/4 || a.n <= len(a.rest)*chunkLen-chunkLen/2 {
+	if a.n <= len(a.small)/4 || a.n <= len(a.chunks)*chunkLen-chunkLen*3/2 {
 		a.shrink()
 	}
 }
 
 func (a *Array[T]) shrink() {
-	switch last := len(a.rest) - 1; {
-	case last >= 0:
-		a.rest[last] = nil
-		a.rest = a.rest[:last]
-		if last <= cap(a.rest)/4 {
-			a.rest = append([]*[chunkLen]T(nil), a.rest...)
+	switch last := len(a.chunks) - 1; {
+	case last == 1:
+		a.small, a.chunks = a.chunks[0][:], nil
+	case last > 1:
+		a.chunks[last] = nil
+		a.chunks = a.chunks[:last]
+		if last <= cap(a.chunks)/4 {
+			a.chunks = slices.Clone(a.chunks)
 		}
-	case len(a.first) > 4:
-		a.resizeFirst(len(a.first) / 2)
+	case len(a.small) > 4:
+		a.resizeSmall(len(a.small) / 2)
 	}
 }
 
 // Clone returns a shallow copy.
 func (a *Array[T]) Clone() Array[T] {
-	clone := Array[T]{first: slices.Clone(a.first), rest: slices.Clone(a.rest), n: a.n}
-	for i, chunk := range clone.rest {
-		clone.rest[i] = (*[chunkLen]T)(slices.Clone(chunk[:]))
+	clone := Array[T]{small: slices.Clone(a.small), chunks: slices.Clone(a.chunks), n: a.n}
+	for i, chunk := range clone.chunks {
+		clone.chunks[i] = (*[chunkLen]T)(slices.Clone(chunk[:]))
 	}
 	return clone
 }

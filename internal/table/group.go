@@ -3,27 +3,21 @@ package table
 import "math/bits"
 
 const (
-	groupSlots = 7
-	lowBits    = 0x0001_0101_0101_0101 // of each slot's byte
+	groupSlots = 6
+	lowBits    = 0x0000_0101_0101_0101 // of each slot's byte
 	highBits   = lowBits << 7
 	passedOne  = 1 << 56
 	passedMax  = 0xff * passedOne
 )
 
-// A group is the unit of probing.
+// A group is the unit of probing. At 32 bytes it never straddles a cache line.
 type group struct {
 	// control has a byte for each slot: zero when free, or else 0x80 and seven
 	// bits of the hash. Its top byte counts the ids that found the group full
 	// and passed on, which does the work of tombstones without their decay.
 	// A count that reaches its maximum stays there.
-	control [2]uint32 // two halves, so that a group is 36 bytes and not 40
+	control uint64
 	ids     [groupSlots]uint32
-}
-
-func (g *group) load() uint64 { return uint64(g.control[0]) | uint64(g.control[1])<<32 }
-
-func (g *group) store(control uint64) {
-	g.control[0], g.control[1] = uint32(control), uint32(control>>32)
 }
 
 func tag(hash uint64) uint64 { return hash&0x7f | 0x80 }
@@ -42,3 +36,12 @@ func matching(control, hash uint64) slots {
 
 func used(control uint64) slots { return slots(control & highBits) }
 func free(control uint64) slots { return slots(^control & highBits) }
+
+// holding returns a set whose first slot holds id, or an empty one.
+func (g *group) holding(hash uint64, id int) slots {
+	m := matching(g.control, hash)
+	for m != 0 && g.ids[m.first()] != uint32(id) {
+		m = m.rest()
+	}
+	return m
+}

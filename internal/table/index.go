@@ -2,6 +2,7 @@ package table
 
 import (
 	"iter"
+	"math/bits"
 	"slices"
 )
 
@@ -30,23 +31,47 @@ type segment struct {
 	groups []group // a power of two of them
 	n      int32
 	depth  uint8 // how many leading bits its positions share
+	shift  uint8 // brings the bits that choose a home group to the bottom of a hash
 }
 
-func capacity(groups int) int { return groups * 11 / 2 }
+func capacity(groups int) int { return groups * 19 / 4 }
+
+// newIndex returns an empty index in which n ids leave some room to spare.
+func newIndex(n int) Index {
+	n += n / 8
+	depth := uint8(bits.Len(uint(n / capacity(maxGroups))))
+	directory := make([]*segment, 1<<depth)
+	for i := range directory {
+		directory[i] = newSegment(n>>depth, depth)
+	}
+	return Index{directory: directory}
+}
 
 // newSegment returns a segment with room for n ids.
 func newSegment(n int, depth uint8) *segment {
-	groups := 1
+	groups, shift := 1, 64-depth
 	for capacity(groups) < n {
-		groups *= 2
+		groups, shift = 2*groups, shift-1
 	}
-	return &segment{groups: make([]group, groups), depth: depth}
+	return &segment{groups: make([]group, groups), depth: depth, shift: shift}
 }
 
 func (x *Index) slot(hash uint64) int { return int(hash >> 32 * uint64(len(x.directory)) >> 32) }
 
-func (s *segment) home(hash uint64) uint {
-	return uint(uint64(uint32(hash>>32)<<(s.depth&31)) * uint64(len(s.groups)) >> 32)
+func (x *Index) segment(hash uint64) *segment { return x.directory[x.slot(hash)] }
+
+// A probe starts at a hash's home group with a step of 1. Its steps grow by one,
+// which takes it to every group once.
+
+func (s *segment) home(hash uint64) uint { return uint(hash>>(s.shift&63)) & uint(len(s.groups)-1) }
+
+func (s *segment) next(at, step uint) (uint, uint) {
+	return (at + step) & uint(len(s.groups)-1), step + 1
+}
+
+// endsAt reports whether a probe that has reached g need go no further.
+func (s *segment) endsAt(g *group, step uint) bool {
+	return g.control < passedOne || step >= uint(len(s.groups))
 }
 
 // Candidates yields the ids that may have been inserted under hash.
@@ -55,19 +80,34 @@ func (x *Index) Candidates(hash uint64) iter.Seq[int] {
 		if len(x.directory) == 0 {
 			return
 		}
-		s := x.directory[x.slot(hash)]
-		mask := uint(len(s.groups) - 1)
-		for at, step := s.home(hash), uint(1); ; at, step = (at+step)&mask, step+1 {
+		s := x.segment(hash)
+		for at, step := s.home(hash), uint(1); ; at, step = s.next(at, step) {
 			g := &s.groups[at]
-			control := g.load()
-			for m := matching(control, hash); m != 0; m = m.rest() {
+			for m := matching(g.control, hash); m != 0; m = m.rest() {
 				if !yield(int(g.ids[m.first()])) {
 					return
 				}
 			}
-			if control < passedOne || step > mask {
+			if s.endsAt(g, step) {
 				return
 			}
+		}
+	}
+}
+
+// firstCandidates sets ids[i] to the first candidate of hashes[i], or -1.
+func (x *Index) firstCandidates(hashes []uint64, ids []int) {
+	// This pass only loads the home groups. It has no branch to mispredict, so
+	// all of its cache misses are in flight together.
+	for i, hash := range hashes {
+		s := x.segment(hash)
+		ids[i] = int(s.groups[s.home(hash)].control)
+	}
+	for i, hash := range hashes {
+		ids[i] = -1
+		for id := range x.Candidates(hash) {
+			ids[i] = id
+			break
 		}
 	}
 }
@@ -75,12 +115,12 @@ func (x *Index) Candidates(hash uint64) iter.Seq[int] {
 // Insert adds id, which is not yet in the index.
 func (x *Index) Insert(hash uint64, id int, hashOf HashOf) {
 	if len(x.directory) == 0 {
-		x.directory = []*segment{newSegment(0, 0)}
+		*x = newIndex(0)
 	}
-	s := x.directory[x.slot(hash)]
+	s := x.segment(hash)
 	for int(s.n) >= capacity(len(s.groups)) {
 		x.grow(s, hash, hashOf)
-		s = x.directory[x.slot(hash)]
+		s = x.segment(hash)
 	}
 	s.insert(hash, uint32(id))
 	x.n++
@@ -88,56 +128,69 @@ func (x *Index) Insert(hash uint64, id int, hashOf HashOf) {
 
 func (s *segment) insert(hash uint64, id uint32) {
 	s.n++
-	mask := uint(len(s.groups) - 1)
-	for at, step := s.home(hash), uint(1); ; at, step = (at+step)&mask, step+1 {
+	for at, step := s.home(hash), uint(1); ; at, step = s.next(at, step) {
 		g := &s.groups[at]
-		control := g.load()
-		if m := free(control); m != 0 {
+		if m := free(g.control); m != 0 {
 			g.ids[m.first()] = id
-			g.store(control | tag(hash)<<(8*m.first()&63))
+			g.control |= tag(hash) << (8 * m.first() & 63)
 			return
 		}
-		if control < passedMax {
-			g.store(control + passedOne)
+		if g.control < passedMax {
+			g.control += passedOne
 		}
 	}
 }
 
-// locate finds id's slot, subtracting uncount from each group that it passed.
-func (s *segment) locate(hash uint64, id uint32, uncount uint64) (*group, uint) {
-	mask := uint(len(s.groups) - 1)
-	for at, step := s.home(hash), uint(1); step <= mask+1; at, step = (at+step)&mask, step+1 {
-		g := &s.groups[at]
-		control := g.load()
-		for m := matching(control, hash); m != 0; m = m.rest() {
-			if g.ids[m.first()] == id {
-				return g, m.first()
-			}
-		}
-		if control < passedMax {
-			g.store(control - uncount)
-		}
-	}
-	panic("table: lost an id; was the collection written concurrently?")
-}
+const lostID = "table: lost an id; was the collection written concurrently?"
 
 // Renumber changes the id from, inserted under hash, to another.
 func (x *Index) Renumber(hash uint64, from, to int) {
-	g, slot := x.directory[x.slot(hash)].locate(hash, uint32(from), 0)
-	g.ids[slot] = uint32(to)
+	s := x.segment(hash)
+	for at, step := s.home(hash), uint(1); step <= uint(len(s.groups)); at, step = s.next(at, step) {
+		g := &s.groups[at]
+		if m := g.holding(hash, from); m != 0 {
+			g.ids[m.first()] = uint32(to)
+			return
+		}
+	}
+	panic(lostID)
 }
 
 // Remove takes out id, which was inserted under hash.
 func (x *Index) Remove(hash uint64, id int, hashOf HashOf) {
-	s := x.directory[x.slot(hash)]
-	g, slot := s.locate(hash, uint32(id), passedOne)
-	g.store(g.load() &^ (0xff << (8 * slot & 63)))
+	if s := x.unlink(hash, id); x.isSparse(s) {
+		x.shrink(s, hashOf)
+	}
+}
+
+// unlink frees id's slot, and returns its segment.
+func (x *Index) unlink(hash uint64, id int) *segment {
+	s := x.segment(hash)
 	s.n--
 	x.n--
-	switch {
-	case len(x.directory) > 1 && x.n <= capacity(maxGroups)/4:
-		x.collapse(hashOf)
-	case int(s.n) < len(s.groups)/2:
+	for at, step := s.home(hash), uint(1); step <= uint(len(s.groups)); at, step = s.next(at, step) {
+		g := &s.groups[at]
+		if m := g.holding(hash, id); m != 0 {
+			g.control &^= 0xff << (8 * m.first() & 63)
+			return s
+		}
+		if g.control < passedMax {
+			g.control -= passedOne
+		}
+	}
+	panic(lostID)
+}
+
+// isSparse reports whether it is time to shrink, after a removal from s.
+func (x *Index) isSparse(s *segment) bool { return int(s.n) < len(s.groups)/2 || x.fitsOneSegment() }
+
+func (x *Index) fitsOneSegment() bool { return len(x.directory) > 1 && x.n <= capacity(maxGroups)/4 }
+
+// shrink makes s smaller, or gathers the few ids that are left into one segment.
+func (x *Index) shrink(s *segment, hashOf HashOf) {
+	if x.fitsOneSegment() {
+		x.directory = []*segment{rebuilt(2*x.n, 0, hashOf, slices.Compact(x.directory)...)}
+	} else {
 		*s = *rebuilt(2*int(s.n), s.depth, hashOf, s)
 	}
 }
@@ -164,15 +217,12 @@ func (x *Index) grow(s *segment, hash uint64, hashOf HashOf) {
 	}
 }
 
-// collapse gathers the few ids that are left into one segment.
-func (x *Index) collapse(hashOf HashOf) {
-	x.directory = []*segment{rebuilt(2*x.n, 0, hashOf, slices.Compact(x.directory)...)}
-}
-
 func rebuilt(room int, depth uint8, hashOf HashOf, from ...*segment) *segment {
 	s := newSegment(room, depth)
 	for _, old := range from {
-		old.rehash(hashOf, s.insert)
+		if old.n > 0 {
+			old.rehash(hashOf, s.insert)
+		}
 	}
 	return s
 }
@@ -186,7 +236,7 @@ func (s *segment) rehash(hashOf HashOf, visit func(hash uint64, id uint32)) {
 	for groups := range slices.Chunk(s.groups, batch) {
 		n := 0
 		for i := range groups {
-			for m := used(groups[i].load()); m != 0; m = m.rest() {
+			for m := used(groups[i].control); m != 0; m = m.rest() {
 				ids[n] = groups[i].ids[m.first()]
 				n++
 			}
@@ -204,19 +254,18 @@ func (s *segment) rehash(hashOf HashOf, visit func(hash uint64, id uint32)) {
 // next. It returns 0 once it has passed the last position.
 func (x *Index) Scan(position uint32, count int, hashOf HashOf, visit func(id int)) (next uint32) {
 	for from := uint64(position); len(x.directory) > 0; {
-		s := x.directory[x.slot(from<<32)]
-		groups, mask := s.groups, uint(len(s.groups)-1)
-		to := from | (1<<32>>s.depth/uint64(len(groups)) - 1) // the home group's last position
-		for at, step := s.home(from<<32), uint(1); ; at, step = (at+step)&mask, step+1 {
-			g := groups[at]
-			for m := used(g.load()); m != 0; m = m.rest() {
+		s := *x.segment(from << 32)                             // a copy, which holds still if visit writes
+		to := from | (1<<32>>s.depth/uint64(len(s.groups)) - 1) // the home group's last position
+		for at, step := s.home(from<<32), uint(1); ; at, step = s.next(at, step) {
+			g := s.groups[at]
+			for m := used(g.control); m != 0; m = m.rest() {
 				id := int(g.ids[m.first()])
 				if p := hashOf(id) >> 32; from <= p && p <= to {
 					visit(id)
 					count = max(count, 1) - 1
 				}
 			}
-			if g.load() < passedOne || step > mask {
+			if s.endsAt(&g, step) {
 				break
 			}
 		}
@@ -234,7 +283,7 @@ func (x *Index) Clone() Index {
 		if i > 0 && s == x.directory[i-1] {
 			clone.directory[i] = clone.directory[i-1]
 		} else {
-			clone.directory[i] = &segment{groups: slices.Clone(s.groups), n: s.n, depth: s.depth}
+			clone.directory[i] = &segment{groups: slices.Clone(s.groups), n: s.n, depth: s.depth, shift: s.shift}
 		}
 	}
 	return clone

@@ -6,7 +6,6 @@
 package table
 
 import (
-	"hash/maphash"
 	"iter"
 
 	"github.com/cinnabar/cinnabar/internal/number"
@@ -34,7 +33,7 @@ type Table[K comparable, V any] struct {
 
 type seededIndex struct {
 	Index
-	seed maphash.Seed
+	seed seed
 }
 
 // Len returns the number of entries.
@@ -43,7 +42,7 @@ func (t *Table[K, V]) Len() int { return t.entries.n }
 // At returns the entry with the given id. The pointer holds until the next write.
 func (t *Table[K, V]) At(id int) *Entry[K, V] { return t.entries.At(id) }
 
-func (t *Table[K, V]) hash(key K) uint64 { return maphash.Comparable(t.index.seed, key) }
+func (t *Table[K, V]) hash(key K) uint64 { return hashKey(&t.index.seed, key) }
 
 func (t *Table[K, V]) hashOf(id int) uint64 {
 	if id >= t.Len() || t.index == nil { // a scan's visitor has removed entries
@@ -54,26 +53,40 @@ func (t *Table[K, V]) hashOf(id int) uint64 {
 
 // Find returns key's id, or -1.
 func (t *Table[K, V]) Find(key K) int {
-	id, _ := t.find(key)
+	_, id, _ := t.Lookup(key)
 	return id
 }
 
-func (t *Table[K, V]) find(key K) (id int, hash uint64) {
-	if t.index == nil {
-		for id := range t.Len() {
-			if t.At(id).Key == key {
-				return id, 0
+// Lookup returns key's entry and id, or nil and -1, and its hash if the table
+// has an index.
+//
+// It probes by itself because this code is compiled in the user's package,
+// where a loop over [Index.Candidates] may not be inlined and then allocates.
+func (t *Table[K, V]) Lookup(key K) (e *Entry[K, V], id int, hash uint64) {
+	x := t.index
+	if x == nil {
+		entries := t.entries.small[:t.entries.n]
+		for id := range entries {
+			if entries[id].Key == key {
+				return &entries[id], id, 0
 			}
 		}
-		return -1, 0
+		return nil, -1, 0
 	}
-	hash = t.hash(key)
-	for id := range t.index.Candidates(hash) {
-		if t.At(id).Key == key {
-			return id, hash
+	hash = hashKey(&x.seed, key)
+	s := x.segment(hash)
+	for at, step := s.home(hash), uint(1); ; at, step = s.next(at, step) {
+		g := &s.groups[at]
+		for m := matching(g.control, hash); m != 0; m = m.rest() {
+			id := int(g.ids[m.first()])
+			if e := t.entries.At(id); e.Key == key {
+				return e, id, hash
+			}
+		}
+		if s.endsAt(g, step) {
+			return nil, -1, hash
 		}
 	}
-	return -1, hash
 }
 
 // FindEach sets ids[i] to Find(keys[i]). It works in stages, so that the cache
@@ -85,13 +98,7 @@ func (t *Table[K, V]) FindEach(keys []K, ids []int) {
 		for i, key := range batch {
 			hashes[i] = t.hash(key)
 		}
-		for i := range batch {
-			ids[i] = -1
-			for id := range t.index.Candidates(hashes[i]) {
-				ids[i] = id
-				break
-			}
-		}
+		t.index.firstCandidates(hashes[:len(batch)], ids)
 		for i, key := range batch {
 			if ids[i] >= 0 && t.At(ids[i]).Key != key {
 				ids[i] = t.Find(key)
@@ -106,7 +113,7 @@ func (t *Table[K, V]) FindEach(keys []K, ids []int) {
 
 // Put returns key's id, first adding it with a zero value if it is absent.
 func (t *Table[K, V]) Put(key K) (id int, added bool) {
-	id, hash := t.find(key)
+	_, id, hash := t.Lookup(key)
 	if id >= 0 {
 		return id, false
 	}
@@ -120,44 +127,68 @@ func (t *Table[K, V]) Put(key K) (id int, added bool) {
 	return id, true
 }
 
+// Fill replaces the contents with the keys that batches yields, which must all
+// differ, and zero values. It is several times as fast as putting each.
+func (t *Table[K, V]) Fill(batches iter.Seq[[]K]) {
+	t.Clear()
+	for keys := range batches {
+		for _, key := range keys {
+			t.entries.Append().Key = key
+		}
+	}
+	if t.Len() > linearMax {
+		t.buildIndex()
+	}
+}
+
 func (t *Table[K, V]) buildIndex() {
-	t.index = &seededIndex{seed: maphash.MakeSeed()}
-	t.index.directory = []*segment{newSegment(2*t.Len(), 0)}
-	for id := range t.Len() {
-		if !number.IsNaN(t.At(id).Key) {
-			t.index.Insert(t.hashOf(id), id, t.hashOf)
+	t.index = &seededIndex{Index: newIndex(t.Len()), seed: newSeed()}
+	var hashes [32]uint64 // a batch, so that the cache misses on the keys overlap
+	for start := 0; start < t.Len(); start += len(hashes) {
+		batch := hashes[:min(len(hashes), t.Len()-start)]
+		for i := range batch {
+			batch[i] = t.hash(t.At(start + i).Key)
+		}
+		for i, hash := range batch {
+			if key := t.At(start + i).Key; !number.IsNaN(key) {
+				t.index.Insert(hash, start+i, t.hashOf)
+			}
 		}
 	}
 }
 
 // Remove removes key and reports whether it was there.
 func (t *Table[K, V]) Remove(key K) bool {
-	id, hash := t.find(key)
-	if id >= 0 {
-		t.remove(id, hash)
+	e, id, hash := t.Lookup(key)
+	if e != nil {
+		t.remove(e, id, hash)
 	}
-	return id >= 0
+	return e != nil
 }
 
 // RemoveAt removes the entry with the given id. The last entry takes that id.
-func (t *Table[K, V]) RemoveAt(id int) { t.remove(id, t.hashOf(id)) }
+func (t *Table[K, V]) RemoveAt(id int) { t.remove(t.At(id), id, t.hashOf(id)) }
 
-func (t *Table[K, V]) remove(id int, hash uint64) {
-	lastID := t.Len() - 1
-	hole, last := t.At(id), t.At(lastID)
+func (t *Table[K, V]) remove(hole *Entry[K, V], id int, hash uint64) {
+	lastID := t.entries.n - 1
+	last := t.entries.At(lastID)
 	if lastID <= linearAgain {
 		t.index = nil
 	}
-	if t.index != nil {
-		if !number.IsNaN(hole.Key) {
-			t.index.Remove(hash, id, t.hashOf)
+	if x := t.index; x != nil {
+		allIndexed := x.n == t.entries.n // spares comparing each key with itself
+		if allIndexed || !number.IsNaN(hole.Key) {
+			if s := x.unlink(hash, id); x.isSparse(s) {
+				x.shrink(s, t.hashOf)
+			}
 		}
-		if id != lastID && !number.IsNaN(last.Key) {
-			t.index.Renumber(t.hash(last.Key), lastID, id)
+		if id != lastID && (allIndexed || !number.IsNaN(last.Key)) {
+			x.Renumber(hashKey(&x.seed, last.Key), lastID, id)
 		}
 	}
 	*hole = *last
-	t.entries.Pop()
+	*last = Entry[K, V]{}
+	t.entries.dropZeroed()
 }
 
 // Clear removes every entry and frees the table's memory.
@@ -192,14 +223,16 @@ func (t *Table[K, V]) All() iter.Seq[int] {
 // table with no index, or another seed, visits everything and ends the scan.
 func (t *Table[K, V]) Scan(cursor uint64, count int, visit func(id int)) (next uint64) {
 	if index := t.index; index != nil {
-		mark := maphash.Comparable(index.seed, 0) >> 33
+		mark := hashKey(&index.seed, "") >> 33
 		if cursor == 0 || cursor>>32 == mark {
+			count = min(count, t.Len()+1) // so that a visitor that adds entries cannot go on for ever
 			position := index.Scan(uint32(cursor), count, t.hashOf, func(id int) {
 				if id < t.Len() {
 					visit(id)
 				}
 			})
 			if position == 0 {
+				t.visitUnindexed(visit)
 				return 0
 			}
 			return mark<<32 | uint64(position)
@@ -209,4 +242,16 @@ func (t *Table[K, V]) Scan(cursor uint64, count int, visit func(id int)) (next u
 		visit(id)
 	}
 	return 0
+}
+
+// visitUnindexed visits the NaN keys, which have no position.
+func (t *Table[K, V]) visitUnindexed(visit func(id int)) {
+	if t.index != nil && t.index.n == t.Len() {
+		return
+	}
+	for id := range t.All() {
+		if number.IsNaN(t.At(id).Key) {
+			visit(id)
+		}
+	}
 }

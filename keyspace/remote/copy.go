@@ -1,0 +1,222 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/cinnabar/cinnabar/keyspace"
+)
+
+// CopyOptions are the options of [Copy].
+type CopyOptions struct {
+	Match   string // a Redis glob that keys must match; "" for all
+	Replace bool   // overwrite the keys that dst has already
+
+	// Progress, if set, is called with the totals after each key and each part of
+	// a large one, by one goroutine at a time.
+	Progress func(CopyStats)
+}
+
+// CopyStats are the totals of a [Copy].
+type CopyStats struct {
+	Copied  int   // keys
+	Skipped int   // keys that dst had already, that went meanwhile, or of another type
+	Bytes   int64 // of the strings, elements and fields read
+}
+
+const (
+	copyWorkers = 16 // keys under way at once, to overlap their round trips
+
+	// A scratch key that a crash leaves behind lasts this long.
+	scratchTTL = 10 * time.Minute
+)
+
+var errScratchLost = errors.New("the unfinished copy was evicted or deleted")
+
+// Copy copies the keys of src to dst, with their deadlines and those of hash
+// fields. Either may be a [keyspace.DB] or a [Client].
+//
+// Each key appears in dst whole or not at all: a value is streamed into a
+// scratch key named "cinnabar:scratch:...", which is then renamed. After an
+// error, the keys that were copied stay, and another Copy skips them.
+//
+// It is no snapshot. A key that changes meanwhile may be copied as a mixture of
+// its states, so stop the writers first. Keys of a type that a DB lacks, such as
+// streams, are skipped, and give [errors.ErrUnsupported] once the rest are done.
+func Copy(ctx context.Context, dst, src keyspace.Store, opts CopyOptions) (CopyStats, error) {
+	if ctx == nil {
+		return CopyStats{}, errNilContext
+	}
+	if isNil(dst) || isNil(src) {
+		return CopyStats{}, fmt.Errorf("%w: a Store is nil", keyspace.ErrInvalidOptions)
+	}
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	// Writes outlast ctx, so that each has a known outcome and can be cleaned up.
+	job := &copier{dst: bind(context.WithoutCancel(ctx), dst), src: bind(ctx, src), CopyOptions: opts}
+
+	keys := make(chan string)
+	var workers sync.WaitGroup
+	for range copyWorkers {
+		workers.Go(func() {
+			for key := range keys {
+				if err := job.copyAndCount(ctx, key); err != nil {
+					fail(err)
+				}
+			}
+		})
+	}
+	for key, err := range job.src.ScanSeq(keyspace.ScanOptions{Match: opts.Match, Count: chunkElements}) {
+		if err != nil {
+			fail(err)
+		}
+		if ctx.Err() != nil {
+			break
+		}
+		if !strings.HasPrefix(key, scratchPrefix) {
+			keys <- key
+		}
+	}
+	close(keys)
+	workers.Wait()
+	return job.stats, cmp.Or(context.Cause(ctx), job.unsupported)
+}
+
+func isNil(s keyspace.Store) bool { return s == nil || s == (*Client)(nil) || s == (*keyspace.DB)(nil) }
+
+func bind(ctx context.Context, s keyspace.Store) keyspace.Store {
+	if c, ok := s.(*Client); ok {
+		return c.WithContext(ctx)
+	}
+	return s
+}
+
+type copier struct {
+	dst, src keyspace.Store
+	CopyOptions
+
+	mu          sync.Mutex // guards the rest, and calls of Progress
+	stats       CopyStats
+	unsupported error // about the first key of another type
+}
+
+func (j *copier) record(change func()) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	change()
+	if j.Progress != nil {
+		j.Progress(j.stats)
+	}
+}
+
+func (j *copier) copyAndCount(ctx context.Context, key string) error {
+	copied, err := j.copy(ctx, key)
+	if err != nil && !errors.Is(err, errOtherType) {
+		return fmt.Errorf("copying %.100q: %w", key, err)
+	}
+	j.record(func() {
+		j.unsupported = cmp.Or(j.unsupported, err)
+		*choose(copied, &j.stats.Copied, &j.stats.Skipped)++
+	})
+	return nil
+}
+
+func (j *copier) copy(ctx context.Context, key string) (copied bool, err error) {
+	t, err := j.src.Type(key)
+	if t == keyspace.TypeNone {
+		return false, err
+	}
+	if !j.Replace {
+		if n, err := j.dst.Exists(key); n > 0 || err != nil {
+			return false, err
+		}
+	}
+	s := stage{dst: j.dst, name: scratchKey(key)}
+	defer s.discard()
+	for part, err := range chunks(j.src, key, t) {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return false, err
+		}
+		_, bytes := part.size()
+		j.record(func() { j.stats.Bytes += int64(bytes) })
+		if t == keyspace.TypeString && part.last && !s.exists {
+			return j.finish(key, func(deadline time.Time) (bool, error) {
+				r, err := j.dst.SetWith(key, part.text, keyspace.SetOptions{NX: !j.Replace, Deadline: deadline})
+				return r.Written, err
+			})
+		}
+		if err := s.add(part); err != nil {
+			return false, err
+		}
+	}
+	return j.finish(key, func(deadline time.Time) (bool, error) { return s.publish(key, deadline, j.Replace) })
+}
+
+// finish calls publish with key's deadline, unless key has gone, which would
+// have cut its value short.
+func (j *copier) finish(key string, publish func(deadline time.Time) (bool, error)) (bool, error) {
+	deadline, state, err := j.src.ExpireTime(key)
+	if state == keyspace.Missing {
+		return false, err
+	}
+	return publish(deadline)
+}
+
+// A stage is the scratch key in which a copy is built.
+type stage struct {
+	dst    keyspace.Store
+	name   string
+	exists bool // with a TTL, which a key made afresh would lack
+	dirty  bool // whether there may be something to delete
+}
+
+func (s *stage) add(part chunk) error {
+	s.dirty = true
+	if err := part.addTo(s.dst, s.name); err != nil {
+		return err
+	}
+	exists, err := s.dst.ExpireWith(s.name, scratchTTL, keyspace.ExpireOptions{XX: s.exists})
+	if err == nil && s.exists && !exists {
+		return errScratchLost
+	}
+	s.exists = exists
+	return err
+}
+
+// publish renames the stage to key, and reports whether it did.
+func (s *stage) publish(key string, deadline time.Time, replace bool) (done bool, err error) {
+	if !s.exists {
+		return false, nil // every field had expired
+	}
+	if deadline.IsZero() {
+		done, err = s.dst.Persist(s.name)
+	} else {
+		done, err = s.dst.ExpireAt(s.name, deadline)
+	}
+	switch {
+	case err != nil:
+		return false, err
+	case !done:
+		return false, errScratchLost
+	case replace:
+		err = s.dst.Rename(s.name, key)
+	default:
+		done, err = s.dst.RenameNX(s.name, key)
+	}
+	if errors.Is(err, keyspace.ErrNoSuchKey) && !deadline.IsZero() {
+		return false, nil // the deadline has passed
+	}
+	s.dirty = !done || err != nil
+	return !s.dirty, err
+}
+
+func (s *stage) discard() {
+	if s.dirty {
+		_, _ = s.dst.Del(s.name) // failing that, its TTL removes it
+	}
+}

@@ -1,0 +1,74 @@
+package remote
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/cinnabar/cinnabar/keyspace"
+)
+
+// replyErrors gives the sentinel for each start of a server's error reply.
+var replyErrors = []struct {
+	prefix   string
+	sentinel error
+}{
+	{"WRONGTYPE", keyspace.ErrWrongType},
+	{"OOM", keyspace.ErrOutOfMemory},
+	{"CROSSSLOT", keyspace.ErrCrossSlot},
+	{"value is not an integer", keyspace.ErrNotInteger},
+	{"hash value is not an integer", keyspace.ErrNotInteger},
+	{"value is not a valid float", keyspace.ErrNotFloat},
+	{"hash value is not a float", keyspace.ErrNotFloat},
+	{"increment or decrement would overflow", keyspace.ErrOverflow},
+	{"increment would produce NaN or Infinity", keyspace.ErrOverflow},
+	{"resulting score is not a number", keyspace.ErrNaN},
+	{"no such key", keyspace.ErrNoSuchKey},
+	{"index out of range", keyspace.ErrOutOfRange},
+	{"string exceeds maximum allowed size", keyspace.ErrTooLarge},
+	{"invalid expire time", keyspace.ErrInvalidTTL},
+	// Arguments are checked first, so these mean that the server lacks something.
+	{"unknown command", errors.ErrUnsupported},
+	{"unknown subcommand", errors.ErrUnsupported},
+	{"syntax error", errors.ErrUnsupported},
+	// The scripts' own.
+	{"FULL", keyspace.ErrFull},
+	{"NOMEMBER", keyspace.ErrNoSuchMember},
+	{"TOOLARGE", errTxTooLarge},
+	{"OTHERTYPE", errOtherType},
+}
+
+var errOtherType = fmt.Errorf("%w: the key is not a string, hash, list, set or sorted set", errors.ErrUnsupported)
+
+// translate turns an error from go-redis into the keyspace's.
+func translate(err error, wrote bool) error {
+	if reply, ok := errors.AsType[redis.Error](err); ok {
+		text := strings.TrimPrefix(reply.Error(), "ERR ")
+		for _, known := range replyErrors {
+			switch {
+			case !strings.HasPrefix(text, known.prefix):
+			case errors.Is(errors.ErrUnsupported, known.sentinel):
+				return fmt.Errorf("%w: %w", known.sentinel, err) // the reply says what is lacking
+			default:
+				return known.sentinel
+			}
+		}
+		return err
+	}
+	if errors.Is(err, redis.ErrClosed) {
+		return keyspace.ErrClosed
+	}
+	if wrote && !neverSent(err) {
+		return fmt.Errorf("%w: %w", keyspace.ErrUnknownOutcome, err)
+	}
+	return err
+}
+
+// neverSent reports whether err means that there was no connection to write to.
+func neverSent(err error) bool {
+	op, ok := errors.AsType[*net.OpError](err)
+	return ok && op.Op == "dial" || errors.Is(err, redis.ErrPoolTimeout) || errors.Is(err, redis.ErrPoolExhausted)
+}

@@ -1,0 +1,125 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/cinnabar/cinnabar/keyspace/internal/slot"
+)
+
+// nodes returns a Client for each server that holds keys, in a steady order.
+func (c *Client) nodes() ([]*Client, error) {
+	if c.cluster == nil {
+		return []*Client{c}, nil
+	}
+	if err := c.usable(); err != nil {
+		return nil, err
+	}
+	var mu sync.Mutex
+	var masters []*redis.Client
+	err := c.cluster.ForEachMaster(c.ctx, func(_ context.Context, master *redis.Client) error {
+		mu.Lock()
+		defer mu.Unlock()
+		masters = append(masters, master)
+		return nil
+	})
+	if err != nil {
+		return nil, translate(err, false)
+	}
+	slices.SortFunc(masters, func(a, b *redis.Client) int { return cmp.Compare(a.Options().Addr, b.Options().Addr) })
+	return convert(masters, func(master *redis.Client) *Client { return c.via(master) }), nil
+}
+
+// nodeFor returns the server that holds key.
+func (c *Client) nodeFor(key string) (*redis.Client, error) {
+	if c.cluster == nil {
+		return c.server, nil
+	}
+	return c.cluster.MasterForKey(c.ctx, key)
+}
+
+// eachNode calls f on one node after another, until it fails.
+func (c *Client) eachNode(f func(node *Client) error) error {
+	nodes, err := c.nodes()
+	for i := 0; err == nil && i < len(nodes); i++ {
+		err = f(nodes[i])
+	}
+	return err
+}
+
+// Keys is [keyspace.Commands.Keys], one node after another on a cluster.
+func (c *Client) Keys(pattern string) (keys []string, err error) {
+	err = c.eachNode(func(node *Client) error {
+		some, err := node.read("keys").arg(pattern).texts()
+		keys = append(keys, some...)
+		return err
+	})
+	return choose(err == nil, keys, nil), err
+}
+
+// DBSize is [keyspace.Commands.DBSize], one node after another on a cluster. It
+// counts expired keys until the server reclaims them.
+func (c *Client) DBSize() (n int, err error) {
+	err = c.eachNode(func(node *Client) error {
+		size, err := node.read("dbsize").int()
+		n += size
+		return err
+	})
+	return choose(err == nil, n, 0), err
+}
+
+// FlushDB is [keyspace.Commands.FlushDB], one node after another on a cluster.
+func (c *Client) FlushDB() error {
+	return c.eachNode(func(node *Client) error { return node.write("flushdb").done() })
+}
+
+// RandomKey is [keyspace.Commands.RandomKey].
+func (c *Client) RandomKey() (key string, ok bool, err error) {
+	if c.cluster == nil {
+		return c.read("randomkey").text()
+	}
+	total := 0 // each node's key wins in proportion to the node's size
+	err = c.eachNode(func(node *Client) error {
+		size, err := node.read("dbsize").int()
+		if total += size; size == 0 || ok && rand.IntN(total) >= size {
+			return err
+		}
+		candidate, found, err := node.read("randomkey").text()
+		if found {
+			key, ok = candidate, true
+		}
+		return err
+	})
+	if err != nil {
+		return "", false, err
+	}
+	return key, ok, nil
+}
+
+// scratchPrefix starts the name of every key that holds unfinished work.
+const scratchPrefix = "cinnabar:scratch:"
+
+// scratchKey returns an unused name in the same cluster slot as key.
+func scratchKey(key string) string {
+	return fmt.Sprintf("%s{%d}:%016x%016x", scratchPrefix, slotTags()[slot.Of(key)], rand.Uint64(), rand.Uint64())
+}
+
+// slotTags has, for each slot, a number that hashes to it. Not every key can
+// serve as its own hash tag.
+var slotTags = sync.OnceValue(func() *[16384]int32 {
+	tags := new([16384]int32)
+	for tag, left := int32(1), len(tags); left > 0; tag++ {
+		if s := slot.Of(strconv.Itoa(int(tag))); tags[s] == 0 {
+			tags[s] = tag
+			left--
+		}
+	}
+	return tags
+})

@@ -1,0 +1,236 @@
+package remote
+
+import (
+	"context"
+	"crypto/sha1"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/cinnabar/cinnabar/bitmap"
+	"github.com/cinnabar/cinnabar/keyspace"
+	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
+	"github.com/cinnabar/cinnabar/keyspace/internal/slot"
+)
+
+// A request is a command being built. The methods in reply.go send it.
+type request struct {
+	client *Client
+	args   []any
+	keys   []string
+	writes bool
+	script *script
+	probe  string // if set, this command runs on the key instead, and its reply is dropped
+	err    error  // if set, nothing is sent
+
+	// Most requests need no more room than this.
+	fewArgs [8]any
+	fewKeys [2]string
+}
+
+// read starts a command that is safe to send again.
+func (c *Client) read(name string, keys ...string) *request {
+	r := &request{client: c}
+	r.args, r.keys = append(r.fewArgs[:0], name), r.fewKeys[:0]
+	return r.key(keys...)
+}
+
+// write starts a command that is sent at most once.
+func (c *Client) write(name string, keys ...string) *request {
+	r := c.read(name, keys...)
+	r.writes = true
+	return r
+}
+
+// A script is Lua that runs atomically on the server. Its numbers are floats,
+// so it must pass on as text any integer that may exceed 2^53.
+type script struct {
+	source, digest string
+	writes         bool
+}
+
+func readScript(source string) *script {
+	return &script{source: source, digest: fmt.Sprintf("%x", sha1.Sum([]byte(source)))}
+}
+
+func writeScript(source string) *script {
+	s := readScript(source)
+	s.writes = true
+	return s
+}
+
+// eval starts a call of s.
+func (c *Client) eval(s *script, keys ...string) *request {
+	r := c.read("evalsha").arg(s.digest).countedKeys(keys)
+	r.script, r.writes = s, s.writes
+	return r
+}
+
+func (r *request) arg(args ...any) *request {
+	r.args = append(r.args, args...)
+	return r
+}
+
+func (r *request) argIf(wanted bool, args ...any) *request {
+	if wanted {
+		r.arg(args...)
+	}
+	return r
+}
+
+func (r *request) each(args []string) *request {
+	for _, arg := range args {
+		r.args = append(r.args, arg)
+	}
+	return r
+}
+
+func (r *request) key(keys ...string) *request {
+	r.keys = append(r.keys, keys...)
+	return r.each(keys)
+}
+
+func (r *request) countedKeys(keys []string) *request { return r.arg(len(keys)).key(keys...) }
+
+// needs covers a call with n = 0 elements, which a DB accepts and a server does
+// not: probe then checks the key's type, and the results are zero.
+func (r *request) needs(n int, probe string) *request {
+	if n == 0 {
+		r.probe = probe
+	}
+	return r
+}
+
+// expiry adds the option for a TTL or a deadline, if either is set.
+func (r *request) expiry(ttl time.Duration, deadline time.Time) *request {
+	switch {
+	case ttl != 0:
+		r.arg("px", roundUp(ttl, time.Millisecond))
+	case !deadline.IsZero():
+		r.arg("pxat", unixMillis(deadline))
+	}
+	return r
+}
+
+func (r *request) conditions(opts keyspace.ExpireOptions) *request {
+	return r.argIf(opts.NX, "nx").argIf(opts.XX, "xx").argIf(opts.GT, "gt").argIf(opts.LT, "lt")
+}
+
+// roundUp returns d in whole units.
+func roundUp(d, unit time.Duration) int64 {
+	if d%unit > 0 {
+		return int64(d/unit) + 1
+	}
+	return int64(d / unit)
+}
+
+// unixMillis rounds up, and to at least 1, below which SET takes no deadline.
+func unixMillis(t time.Time) int64 {
+	if t.Unix() < 0 {
+		return 1
+	}
+	return max(t.Add(time.Millisecond-1).UnixMilli(), 1)
+}
+
+// negatable keeps n from the one value that servers refuse as a count or rank.
+func negatable(n int) int { return max(n, -math.MaxInt) }
+
+func choose[T any](first bool, a, b T) T {
+	if first {
+		return a
+	}
+	return b
+}
+
+// dry is a closed DB. A command checks its arguments before it finds that out,
+// so calling it here applies the same rules as in process.
+var dry = func() *keyspace.DB {
+	db := newScratch()
+	db.Close()
+	return db
+}()
+
+// refusal returns what a call on dry found wrong with its arguments.
+func refusal(err error) error {
+	if errors.Is(err, keyspace.ErrClosed) {
+		return nil
+	}
+	return err
+}
+
+// check, check1 and check2 take the results of the same call on dry.
+func (r *request) check(err error) *request {
+	if r.err == nil {
+		r.err = refusal(err)
+	}
+	return r
+}
+
+func (r *request) check1(_ any, err error) *request    { return r.check(err) }
+func (r *request) check2(_, _ any, err error) *request { return r.check(err) }
+
+// ready returns why r cannot be sent, if it cannot.
+func (r *request) ready() error {
+	if r.err != nil {
+		return r.err
+	}
+	for _, arg := range r.args {
+		if s, ok := arg.(string); ok && len(s) > bitmap.MaxBytes {
+			return r.named(keyspace.ErrTooLarge) // a server would hang up
+		}
+	}
+	if r.client.cluster != nil {
+		if err := slot.Check(r.keys); err != nil {
+			return err
+		}
+	}
+	return r.client.usable()
+}
+
+func (r *request) named(err error) error {
+	if len(r.keys) == 0 {
+		return err
+	}
+	return engine.KeyError(r.keys[0], err)
+}
+
+// once stops go-redis from resending a command. Its MaxRetries option does not
+// on a cluster.
+type once struct{ redis.Cmder }
+
+func (once) NoRetry() bool { return true }
+
+// send runs r as a command from newCmd, which knows how to read the reply. ok is
+// false if the reply is nil or there is an error, and cmd then has zero values.
+func send[C redis.Cmder](r *request, newCmd func(context.Context, ...any) C) (cmd C, ok bool, err error) {
+	c := r.client
+	if err := r.ready(); err != nil {
+		return newCmd(c.ctx), false, err
+	}
+	if r.probe != "" {
+		return newCmd(c.ctx), false, c.read(r.probe, r.keys...).done()
+	}
+	cmd = newCmd(c.ctx, r.args...)
+	err = r.process(cmd)
+	if err != nil && r.script != nil && redis.HasErrorPrefix(err, "NOSCRIPT") {
+		cmd = newCmd(c.ctx, append([]any{"eval", r.script.source}, r.args[2:]...)...)
+		err = r.process(cmd)
+	}
+	switch {
+	case err == nil:
+		return cmd, true, nil
+	case errors.Is(err, redis.Nil):
+		return cmd, false, nil
+	}
+	return newCmd(c.ctx), false, r.named(translate(err, r.writes))
+}
+
+func (r *request) process(cmd redis.Cmder) error {
+	if r.writes {
+		cmd = once{cmd}
+	}
+	return r.client.route.Process(r.client.ctx, cmd)
+}

@@ -55,7 +55,8 @@ func (l *large[M, S]) place(id int, score S) {
 }
 
 func (l *large[M, S]) rescore(id int, score S) {
-	l.entries.At(id).Value = placed[S]{score, l.order.Move(l.locate(id), score, uint32(id))}
+	at := &l.entries.At(id).Value
+	*at = placed[S]{score, l.order.Rekey(at.page, uint32(id), score)}
 }
 
 // add adds a member that is not in l.

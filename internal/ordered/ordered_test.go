@@ -42,10 +42,9 @@ func (o *owner) insert(key int) {
 }
 
 func (o *owner) move(rank, key int) {
-	pos := o.seq.At(rank)
-	_, values := pos.After()
+	_, values := o.seq.At(rank).After()
 	v := values[0]
-	o.keys[v], o.pages[v] = key, o.seq.Move(pos, key, v)
+	o.keys[v], o.pages[v] = key, o.seq.Rekey(o.pages[v], v, key)
 }
 
 func (o *owner) delete(rank, atMost int) {
@@ -156,6 +155,23 @@ func TestSeqMatchesSortedSlice(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestRekeyInALongSequence(t *testing.T) {
+	const n = uncachedPages * PageSize * 11 / 10
+	rng, o := rand.New(rand.NewPCG(1, 2)), newOwner()
+	for i := range n {
+		o.insert(i / 3)
+	}
+	for step := range 40_000 {
+		rank := rng.IntN(n)
+		if step%2 == 0 { // drains a few pages
+			rank = n/2 + rng.IntN(500)
+		}
+		old, _ := o.seq.At(rank).Item()
+		o.move(rank, []int{rng.IntN(n / 3), old + rng.IntN(61) - 30, n + step, -step}[rng.IntN(4)])
+	}
+	o.verify(t, rng)
 }
 
 // The counting tree needs thousands of pages to grow deep, so it has a test

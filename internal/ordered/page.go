@@ -25,6 +25,9 @@ func (p *page[K, V]) end() Pos[K, V] {
 	return Pos[K, V]{p, p.len}
 }
 
+// surrounds reports whether key belongs inside p, whatever its tie.
+func (p *page[K, V]) surrounds(key K) bool { return p.keys[0] < key && key < p.keys[p.len-1] }
+
 func (p *page[K, V]) indexOf(v V) int {
 	for i := 0; i <= PageSize-4; i += 4 { // unrolled: this loop is a third of a rank
 		switch four := p.values[i : i+4]; v {

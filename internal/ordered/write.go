@@ -24,6 +24,10 @@ func (s *Seq[K, V, T]) Insert(key K, v V) PageID {
 	if !s.sortsLast(key, v) {
 		pos = s.search(key, s.owner.Tie(v))
 	}
+	return s.insertAt(pos, key, v)
+}
+
+func (s *Seq[K, V, T]) insertAt(pos Pos[K, V], key K, v V) PageID {
 	if pos.page.len == PageSize {
 		pos = s.makeRoom(pos)
 	}
@@ -39,19 +43,6 @@ func (s *Seq[K, V, T]) sortsLast(key K, v V) bool {
 	}
 	top := p.keys[p.len-1]
 	return key > top || key == top && s.owner.Tie(v) > s.owner.Tie(p.values[p.len-1])
-}
-
-// Move replaces the item at pos with one of the given key and value, and
-// returns its page. A short move takes no search from the top.
-func (s *Seq[K, V, T]) Move(pos Pos[K, V], key K, v V) PageID {
-	p := pos.page
-	if pos.index == 0 || key <= p.keys[0] || key >= p.keys[p.len-1] {
-		s.Delete(pos, 1)
-		return s.Insert(key, v)
-	}
-	p.cut(pos.index, 1)
-	p.insert(s.searchPage(p, key, s.owner.Tie(v)), key, v)
-	return p.id
 }
 
 // Delete removes the n items after pos, which must all be on its page. The

@@ -100,6 +100,10 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+// err2 and err3 keep only the error among a call's results.
+func err2[A any](_ A, err error) error         { return err }
+func err3[A, B any](_ A, _ B, err error) error { return err }
+
 // newDB returns a DB that lasts as long as the current group.
 func (b *bench) newDB(opts keyspace.Options) *keyspace.DB {
 	db := must(keyspace.New(opts))

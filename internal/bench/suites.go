@@ -11,10 +11,10 @@ var suites = map[string][]group{
 		sized(zsetRows, million), sized(zsetRows, thousand),
 		sized(tableRows, thousand), sized(tableRows, million), intersectionRow,
 		sized(listRows, thousand), sized(listRows, million),
-
+		denseBitmapRows, realBitmapRows, geoRows,
 		sized(stringRows, thousand), sized(stringRows, million),
 		sized(overheadRows, thousand), sized(overheadRows, million),
-	},
+		memoryRows, releaseRows, allocationRows},
 }
 
 func sized(rows func(*bench, size), s size) group {

@@ -186,13 +186,19 @@ func (l *List[T]) moveToBlocks() {
 	l.ring, l.blocks, l.head = nil, long.blocks, long.head
 }
 
-// recenter puts the blocks in the middle of a new row with room for at least
-// extra more elements on each side. The margins grow with the list, so that
-// this is rare.
+// recenter puts the blocks in the middle of a row with room for at least extra
+// more elements on each side. The margins grow with the list, so that this is
+// rare, and a queue of steady length keeps its row.
 func (l *List[T]) recenter(extra int) {
-	used := l.blocks.row[l.head>>blockShift : blocksFor(l.head+l.n)]
-	margin := blocksFor(extra) + len(used)/2 + 4
-	row := make([]*[blockLen]T, len(used)+2*margin)
-	copy(row[margin:], used)
-	l.blocks.row, l.head = row, margin<<blockShift+l.head&blockMask
+	row := l.blocks.row
+	used := row[l.head>>blockShift : blocksFor(l.head+l.n)]
+	need := 2*blocksFor(extra) + 2*len(used) + 4
+	if len(row) < need || len(row) > 2*need {
+		row = make([]*[blockLen]T, need+need/4)
+	}
+	start := (len(row) - len(used)) / 2
+	copy(row[start:], used)
+	clear(row[:start])
+	clear(row[start+len(used):])
+	l.blocks.row, l.head = row, start<<blockShift+l.head&blockMask
 }

@@ -92,19 +92,20 @@ func edit[T any, V collection[T], R any](c *Commands, key string, missing ifMiss
 
 // editKey is edit within a command. A collection left empty loses its key.
 func editKey[T any, V collection[T], R any](k *engine.Key, missing ifMissing, f func(v V, k *engine.Key) (R, error)) (r R, err error) {
-	entry, err := k.Lookup(V(nil).Kind())
-	switch {
-	case entry != nil:
+	if _, ok := k.Entry().Value().(V); ok {
 		v, size := k.BeginEdit()
 		r, err = f(v.(V), k)
 		k.EndEdit(size)
-	case err == nil && missing == create:
-		v := value.New[T, V]()
-		if r, err = f(v, k); err == nil {
-			err = k.Put(v, value.Never)
-		}
+		return r, err
 	}
-	return r, err
+	if _, err := k.Lookup(V(nil).Kind()); err != nil || missing == skip {
+		return r, err
+	}
+	v := value.New[T, V]()
+	if r, err = f(v, k); err != nil {
+		return r, err
+	}
+	return r, k.Put(v, value.Never)
 }
 
 // lookup returns the collection at key within a command, or nil.

@@ -33,7 +33,6 @@ func (a *Access) Read(key string, kind value.Kind, f func(entry *Entry, now int6
 	hash := e.hash(key)
 	s := &e.shards[shardIndex(hash)]
 	s.mu.RLock()
-	defer s.mu.RUnlock()
 	entry, id := s.find(key, hash)
 	var now int64
 	if entry != nil && entry.timed() {
@@ -41,18 +40,32 @@ func (a *Access) Read(key string, kind value.Kind, f func(entry *Entry, now int6
 			entry = nil
 		}
 	}
+	if entry == nil || kind == value.AnyKind || entry.Kind() != kind || s.stamps != nil {
+		err := s.readUnusual(e, key, kind, entry, id, func() { f(entry, now) })
+		s.mu.RUnlock()
+		return err
+	}
+	f(entry, now)
+	if s.mu.leave(oneReader, oneHit) >= 1<<63 {
+		s.hits.Add(s.mu.takeHits())
+	}
+	return nil
+}
+
+// readUnusual ends a Read that is anything but a plain hit.
+func (s *shard) readUnusual(e *Engine, key string, kind value.Kind, entry *Entry, id int, read func()) error {
 	if kind != value.AnyKind {
-		s.countRead(e, entry != nil, id, hash)
+		s.countRead(e, entry != nil, id)
 	}
 	switch {
-	case entry == nil && e.closed.Load():
+	case e.closed.Load():
 		return wrap(key, ErrClosed)
 	case entry == nil:
 		return nil
 	case kind != value.AnyKind && entry.Kind() != kind:
 		return wrap(key, ErrWrongType)
 	}
-	f(entry, now)
+	read()
 	return nil
 }
 
@@ -75,14 +88,22 @@ func (a *Access) Write(key string, f func(k *Key) error) error {
 		return KeyError(key, a.inTx(writing, []string{key}, func(op *Op) error { return f(op.Handle(key)) }))
 	}
 	e.makeRoom()
-	op, hash := e.newOp(writing), e.hash(key)
-	op.want(shardIndex(hash))
-	if err := op.lock(); err != nil {
-		return wrap(key, err)
-	}
+	hash := e.hash(key)
+	s, op := &e.shards[shardIndex(hash)], e.newOp(writing)
+	s.mu.Lock()
 	op.open(&op.key, key, hash)
-	err := op.conclude(savepoint{}, f(&op.key))
-	op.commit()
+	err := ErrClosed
+	if !e.closed.Load() {
+		err = f(&op.key)
+	}
+	if op.undoable || len(op.filled) > 0 || op.expired != nil {
+		op.want(shardIndex(hash))
+		err = op.conclude(savepoint{}, err)
+		op.commit()
+	} else { // what commit comes to when there is nothing to publish
+		s.mu.Unlock()
+		op.recycle()
+	}
 	return KeyError(key, err)
 }
 

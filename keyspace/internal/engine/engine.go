@@ -138,7 +138,7 @@ func (e *Engine) Stats() Stats {
 	for i := range e.shards {
 		s := &e.shards[i]
 		stats.Bytes += s.bytes
-		stats.Hits += s.hits.Load()
+		stats.Hits += s.hits.Load() + s.mu.hits()
 		stats.Misses += s.misses.Load()
 	}
 	return stats

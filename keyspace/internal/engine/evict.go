@@ -36,17 +36,20 @@ func (s *shard) setStamp(id int, stamp uint64) {
 }
 
 // countRead notes a read that found the entry with that id, or missed.
-func (s *shard) countRead(e *Engine, hit bool, id int, hash uint64) {
+func (s *shard) countRead(e *Engine, hit bool, id int) {
 	if !hit {
 		s.misses.Add(1)
-	} else if hits := s.hits.Add(1); s.stamps != nil {
-		e.bound.stampRead(s.stamps.At(id), uint64(hits)+hash)
+		return
+	}
+	s.hits.Add(1)
+	if s.stamps != nil {
+		e.bound.stampRead(s.stamps.At(id))
 	}
 }
 
 // stampRead moves the tick on only now and then, since all cores share it.
-func (b *bound) stampRead(stamp *atomic.Uint64, arbitrary uint64) {
-	if arbitrary%8 == 0 {
+func (b *bound) stampRead(stamp *atomic.Uint64) {
+	if rand.Uint32()%8 == 0 {
 		b.tick.Add(1)
 	}
 	b.use(stamp, b.tick.Load()+1)

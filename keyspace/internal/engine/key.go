@@ -89,7 +89,7 @@ func (k *Key) Accepts(kind value.Kind) error {
 func (k *Key) Read(kind value.Kind) (*Entry, error) {
 	entry, err := k.Lookup(kind)
 	if kind != value.AnyKind {
-		k.shard.countRead(k.op.engine, k.entry != nil, k.id, k.hash)
+		k.shard.countRead(k.op.engine, k.entry != nil, k.id)
 	}
 	return entry, err
 }
@@ -162,8 +162,9 @@ func (k *Key) CopyTo(dst *Key) error {
 
 // MoveTo is CopyTo and Delete without the copy. The two keys differ.
 func (k *Key) MoveTo(dst *Key) error {
+	k.Entry()
 	k.own()
-	entry := *k.Entry()
+	entry := *k.entry
 	if err := dst.put(entry.inline(), entry.box, entry.deadline); err != nil {
 		return err
 	}
@@ -178,9 +179,9 @@ func (k *Key) store(entry Entry) {
 		k.shard.preserve(k.id)
 		old = *k.entry
 	}
-	stamp := k.shard.stamp(k.id)
+	growth, stamp := weigh(&entry)-weigh(&old), k.shard.stamp(k.id)
 	k.place(entry)
-	k.settle(&old, weigh(&old), stamp)
+	k.settle(&old, growth, stamp)
 }
 
 // place puts entry in the table, and does no more.
@@ -207,52 +208,54 @@ func weigh(entry *Entry) int64 {
 }
 
 // settle does everything that follows from a change to the key, which was old.
-func (k *Key) settle(old *Entry, oldSize int64, oldStamp uint64) {
+func (k *Key) settle(old *Entry, growth int64, oldStamp uint64) {
 	op, s := k.op, k.shard
-	size := weigh(k.entry)
-	s.bytes += size - oldSize
+	s.bytes += growth
 	if op.undoable {
-		op.displaced = append(op.displaced, displaced{k.name, k.hash, *old, size - oldSize, oldStamp})
+		op.displaced = append(op.displaced, displaced{k.name, k.hash, *old, growth, oldStamp})
 	}
 	if b := op.engine.bound; b != nil {
-		op.growth.add(b, old, oldSize, k.entry, size)
+		size := weigh(k.entry)
+		op.growth.add(b, old, size-growth, k.entry, size)
+		if size > 0 && s.stamps != nil {
+			b.stampWrite(op, s.stamps.At(k.id))
+		}
 	}
 	if k.entry == nil {
 		return
 	}
-	s.watchDeadlines(op.engine, k.id, k.entry)
-	if s.stamps != nil {
-		op.engine.bound.stampWrite(op, s.stamps.At(k.id))
+	if k.entry.timed() {
+		s.watchDeadlines(op.engine, k.id, k.entry)
 	}
-	if len(s.waiters) > 0 {
+	if s.waiters != nil {
 		op.filled = append(op.filled, k.name)
 	}
 }
 
 // own makes sure that no snapshot is still to read the key's value.
 func (k *Key) own() {
-	entry := k.Entry()
-	if len(k.shard.captures) == 0 {
-		return
-	}
 	k.shard.preserve(k.id)
-	if k.shard.pinned(entry.box) {
+	if entry := k.entry; k.shard.pinned(entry.box) {
 		k.store(Entry{entry.data, entry.box.Value.Clone().Boxed(), entry.deadline})
 	}
 }
 
-// BeginEdit returns the boxed value of a key that exists, to be changed through
-// its primitives, and the size to pass to EndEdit afterwards.
-func (k *Key) BeginEdit() (v value.Value, size int64) {
-	k.own()
-	return k.entry.box.Value, k.entry.Size()
+// BeginEdit returns the boxed value just looked up, to be changed through its
+// primitives, and the size to pass to EndEdit afterwards.
+func (k *Key) BeginEdit() (v value.Value, size int) {
+	if len(k.shard.captures) > 0 {
+		k.own()
+	}
+	v = k.entry.box.Value
+	return v, v.Size()
 }
 
 // EndEdit accounts for the changes since BeginEdit, during which no key has
 // been added or deleted. It deletes a collection that is now empty.
-func (k *Key) EndEdit(size int64) {
-	k.settle(k.entry, size, k.shard.stamp(k.id))
-	if k.entry.box.Value.Empty(k.KnownNow()) {
+func (k *Key) EndEdit(size int) {
+	v := k.entry.box.Value
+	k.settle(k.entry, int64(v.Size()-size), k.shard.stamp(k.id))
+	if v.Empty(k.KnownNow()) {
 		k.store(Entry{})
 	}
 }

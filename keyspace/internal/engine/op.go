@@ -22,9 +22,9 @@ type Op struct {
 	mode     mode
 	undoable bool
 	inTx     bool
-	held     [shardCount / 64]uint64 // a bit for each shard
-	micros   int64                   // 0 until the clock is read
-	key      Key                     // the one that Handle returns
+	held     []uint8 // the indexes of its shards, in order
+	micros   int64   // 0 until the clock is read
+	key      Key     // the one that Handle returns
 
 	journal   value.Journal
 	displaced []displaced
@@ -88,24 +88,37 @@ func (op *Op) keyAt(s *shard, id int) Key {
 	return Key{op: op, shard: s, name: name, hash: op.engine.hash(name), entry: entry, id: id, version: s.version}
 }
 
-func (op *Op) want(index uint8) { op.held[index/64] |= 1 << (index % 64) }
+// want adds a shard to hold, after those with lower indexes.
+func (op *Op) want(index uint8) { op.held = append(op.held, index) }
 
 func (op *Op) lockKeys(keys []string) error {
-	if op.engine.checkSlots {
+	e := op.engine
+	if e.checkSlots {
 		if err := slot.Check(keys); err != nil {
 			op.recycle()
 			return err
 		}
 	}
+	if len(keys) == 1 {
+		op.want(shardIndex(e.hash(keys[0])))
+		return op.lock()
+	}
+	var wanted [shardCount / 64]uint64
 	for _, key := range keys {
-		op.want(shardIndex(op.engine.hash(key)))
+		index := shardIndex(e.hash(key))
+		wanted[index/64] |= 1 << (index % 64)
+	}
+	for i, word := range wanted {
+		for ; word != 0; word &= word - 1 {
+			op.want(uint8(64*i + bits.TrailingZeros64(word)))
+		}
 	}
 	return op.lock()
 }
 
 func (op *Op) lockAll() error {
-	for i := range op.held {
-		op.held[i] = ^uint64(0)
+	for i := range shardCount {
+		op.want(uint8(i))
 	}
 	return op.lock()
 }
@@ -113,17 +126,15 @@ func (op *Op) lockAll() error {
 // lock takes the wanted shards in index order, so that no two Ops deadlock.
 // If it fails, op is finished.
 func (op *Op) lock() error {
-	for i, word := range op.held {
-		for ; word != 0; word &= word - 1 {
-			s := &op.engine.shards[uint8(64*i+bits.TrailingZeros64(word))]
-			if op.inTx {
-				s.transactions.Add(1)
-			}
-			if op.mode == writing {
-				s.mu.Lock()
-			} else {
-				s.mu.RLock()
-			}
+	for _, index := range op.held {
+		s := &op.engine.shards[index]
+		if op.inTx {
+			s.transactions.Add(1)
+		}
+		if op.mode == writing {
+			s.mu.Lock()
+		} else {
+			s.mu.RLock()
 		}
 	}
 	if op.engine.closed.Load() {
@@ -135,29 +146,29 @@ func (op *Op) lock() error {
 
 // release unlocks and finishes op.
 func (op *Op) release() {
-	for i, word := range op.held {
-		for ; word != 0; word &= word - 1 {
-			s := &op.engine.shards[uint8(64*i+bits.TrailingZeros64(word))]
-			if op.mode == writing {
-				s.mu.Unlock()
-			} else {
-				s.mu.RUnlock()
-			}
-			if op.inTx {
-				s.transactions.Add(-1)
-			}
+	for _, index := range op.held {
+		s := &op.engine.shards[index]
+		if op.mode == writing {
+			s.mu.Unlock()
+		} else {
+			s.mu.RUnlock()
+		}
+		if op.inTx {
+			s.transactions.Add(-1)
 		}
 	}
+	if op.undoable {
+		op.journal.Forget()
+		op.displaced, op.growth = value.Emptied(op.displaced), growth{}
+	}
+	op.held = op.held[:0]
 	op.recycle()
 }
 
 // recycle leaves op with no reference that would keep anything alive.
 func (op *Op) recycle() {
-	if op.undoable {
-		op.journal.Forget()
-		op.displaced, op.growth = value.Emptied(op.displaced), growth{}
-	}
-	op.engine, op.inTx, op.held, op.micros, op.key = nil, false, [len(op.held)]uint64{}, 0, Key{}
+	op.engine, op.inTx, op.micros = nil, false, 0
+	op.key.shard, op.key.name, op.key.entry = nil, "", nil
 	opPool.Put(op)
 }
 

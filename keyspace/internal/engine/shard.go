@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"sync"
 	"sync/atomic"
 
 	"github.com/cinnabar/cinnabar/internal/table"
@@ -13,8 +12,8 @@ const shardCount = 256
 // A shard is a hash table of entries. It fills three cache lines, of which
 // readers write only to the first.
 type shard struct {
-	mu           sync.RWMutex
-	hits, misses atomic.Int64
+	mu           rwLock
+	hits, misses atomic.Int64 // mu holds more hits
 	earliest     atomic.Int64 // no later than anything in due
 	bytes        int64        // the sum of the entries' sizes
 	transactions atomic.Int32 // those that hold mu or wait for it

@@ -29,7 +29,7 @@ var operations = map[string]struct {
 // randomOperands returns sets of very different sizes, some of them nil or
 // repeated, and for each value which of them hold it.
 func randomOperands(rng *rand.Rand) (sets []*set.Set[int], holders [][]bool) {
-	holders = make([][]bool, []int{6, 70, 400, 2500}[rng.IntN(4)])
+	holders = make([][]bool, []int{6, 6, 30, 70, 150, 400, 1500, 5000}[rng.IntN(8)])
 	for i := range rng.IntN(7) {
 		density := []float64{0, 0.02, 0.1, 0.5, 0.9, 1}[rng.IntN(6)]
 		repeat := i > 0 && rng.IntN(8) == 0
@@ -61,7 +61,7 @@ func valuesWhere(holders [][]bool, keeps func([]bool) bool) (vs []int) {
 
 func TestAlgebraMatchesTruthTables(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
-	for round := range 500 {
+	for round := range 250 {
 		sets, holders := randomOperands(rng)
 		for name, op := range operations {
 			want, built := valuesWhere(holders, op.keeps), op.build(sets...)

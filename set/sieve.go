@@ -1,8 +1,6 @@
 package set
 
-// batchLen is how many look-ups are made together, so that their cache misses
-// overlap.
-const batchLen = 32
+import "github.com/cinnabar/cinnabar/internal/table"
 
 // A sieve stands for the members of source that are inside every filter, or
 // else outside every filter. Every operation on several sets is made of sieves.
@@ -13,42 +11,40 @@ type sieve[T comparable] struct {
 	inside  bool
 }
 
-// next returns the members that pass among the batch of ids just below end,
-// and the end of the following batch, which is 0 after the last. Like All, it
-// goes downwards, so that adding members cannot prolong a walk.
-func (v sieve[T]) next(batch *[batchLen]T, end int) (passed []T, nextEnd int) {
-	end = min(end, v.source.Len())
-	start := max(end-batchLen, 0)
-	passed = batch[:end-start]
-	for i := range passed {
-		passed[i] = v.source.members.At(start + i).Key
-	}
-	var ids [batchLen]int
-	for _, filter := range v.filters {
-		filter.members.FindEach(passed, ids[:])
-		kept := 0
-		for i, member := range passed {
-			passed[kept] = member
-			if ids[i] >= 0 == v.inside {
-				kept++
-			}
-		}
-		if passed = passed[:kept]; kept == 0 {
-			break
-		}
-	}
-	return passed, start
-}
-
-// batches yields the members that pass, a few at a time.
+// batches yields the members that pass, a few at a time. It stops at the
+// source's first size, so that adding members cannot prolong a walk.
 func (v sieve[T]) batches(yield func([]T) bool) {
-	var batch [batchLen]T
-	var passed []T
-	for end := size(v.source); end > 0; {
-		if passed, end = v.next(&batch, end); !yield(passed) {
+	end := size(v.source)
+	buffer := make([]T, min(end, table.BatchLen))
+	for start := 0; start < end; end = min(end, v.source.Len()) {
+		batch := buffer[:min(len(buffer), end-start)]
+		for i := range batch {
+			batch[i] = v.source.members.At(start + i).Key
+		}
+		start += len(batch)
+		if !yield(v.sift(batch)) {
 			return
 		}
 	}
+}
+
+// sift keeps, in place, those of a batch that pass every filter.
+func (v sieve[T]) sift(batch []T) []T {
+	var ids [table.BatchLen]int
+	for _, filter := range v.filters {
+		filter.members.FindEach(batch, ids[:])
+		kept := 0
+		for i, member := range batch {
+			batch[kept] = member
+			if found := ids[i] >= 0; found == v.inside {
+				kept++
+			}
+		}
+		if batch = batch[:kept]; kept == 0 {
+			break
+		}
+	}
+	return batch
 }
 
 // each yields the members that pass, and reports whether it got to the end.

@@ -95,23 +95,6 @@ func (x *Index) Candidates(hash uint64) iter.Seq[int] {
 	}
 }
 
-// firstCandidates sets ids[i] to the first candidate of hashes[i], or -1.
-func (x *Index) firstCandidates(hashes []uint64, ids []int) {
-	// This pass only loads the home groups. It has no branch to mispredict, so
-	// all of its cache misses are in flight together.
-	for i, hash := range hashes {
-		s := x.segment(hash)
-		ids[i] = int(s.groups[s.home(hash)].control)
-	}
-	for i, hash := range hashes {
-		ids[i] = -1
-		for id := range x.Candidates(hash) {
-			ids[i] = id
-			break
-		}
-	}
-}
-
 // Insert adds id, which is not yet in the index.
 func (x *Index) Insert(hash uint64, id int, hashOf HashOf) {
 	if len(x.directory) == 0 {
@@ -158,39 +141,26 @@ func (x *Index) Renumber(hash uint64, from, to int) {
 
 // Remove takes out id, which was inserted under hash.
 func (x *Index) Remove(hash uint64, id int, hashOf HashOf) {
-	if s := x.unlink(hash, id); x.isSparse(s) {
-		x.shrink(s, hashOf)
-	}
-}
-
-// unlink frees id's slot, and returns its segment.
-func (x *Index) unlink(hash uint64, id int) *segment {
 	s := x.segment(hash)
-	s.n--
-	x.n--
-	for at, step := s.home(hash), uint(1); step <= uint(len(s.groups)); at, step = s.next(at, step) {
+	for at, step := s.home(hash), uint(1); ; at, step = s.next(at, step) {
 		g := &s.groups[at]
 		if m := g.holding(hash, id); m != 0 {
 			g.control &^= 0xff << (8 * m.first() & 63)
-			return s
+			break
+		}
+		if s.endsAt(g, step) {
+			panic(lostID)
 		}
 		if g.control < passedMax {
 			g.control -= passedOne
 		}
 	}
-	panic(lostID)
-}
-
-// isSparse reports whether it is time to shrink, after a removal from s.
-func (x *Index) isSparse(s *segment) bool { return int(s.n) < len(s.groups)/2 || x.fitsOneSegment() }
-
-func (x *Index) fitsOneSegment() bool { return len(x.directory) > 1 && x.n <= capacity(maxGroups)/4 }
-
-// shrink makes s smaller, or gathers the few ids that are left into one segment.
-func (x *Index) shrink(s *segment, hashOf HashOf) {
-	if x.fitsOneSegment() {
+	s.n--
+	x.n--
+	switch {
+	case len(x.directory) > 1 && x.n <= capacity(maxGroups)/4: // few are left, so they share one segment
 		x.directory = []*segment{rebuilt(2*x.n, 0, hashOf, slices.Compact(x.directory)...)}
-	} else {
+	case int(s.n) < len(s.groups)/2:
 		*s = *rebuilt(2*int(s.n), s.depth, hashOf, s)
 	}
 }

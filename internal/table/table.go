@@ -42,13 +42,11 @@ func (t *Table[K, V]) Len() int { return t.entries.n }
 // At returns the entry with the given id. The pointer holds until the next write.
 func (t *Table[K, V]) At(id int) *Entry[K, V] { return t.entries.At(id) }
 
-func (t *Table[K, V]) hash(key K) uint64 { return hashKey(&t.index.seed, key) }
-
 func (t *Table[K, V]) hashOf(id int) uint64 {
 	if id >= t.Len() || t.index == nil { // a scan's visitor has removed entries
 		return 0
 	}
-	return t.hash(t.At(id).Key)
+	return hashKey(&t.index.seed, t.entries.At(id).Key)
 }
 
 // Find returns key's id, or -1.
@@ -89,28 +87,6 @@ func (t *Table[K, V]) Lookup(key K) (e *Entry[K, V], id int, hash uint64) {
 	}
 }
 
-// FindEach sets ids[i] to Find(keys[i]). It works in stages, so that the cache
-// misses of neighbouring keys overlap.
-func (t *Table[K, V]) FindEach(keys []K, ids []int) {
-	var hashes [32]uint64
-	for len(keys) > 0 && t.index != nil {
-		batch := keys[:min(len(keys), len(hashes))]
-		for i, key := range batch {
-			hashes[i] = t.hash(key)
-		}
-		t.index.firstCandidates(hashes[:len(batch)], ids)
-		for i, key := range batch {
-			if ids[i] >= 0 && t.At(ids[i]).Key != key {
-				ids[i] = t.Find(key)
-			}
-		}
-		keys, ids = keys[len(batch):], ids[len(batch):]
-	}
-	for i, key := range keys {
-		ids[i] = t.Find(key)
-	}
-}
-
 // Put returns key's id, first adding it with a zero value if it is absent.
 func (t *Table[K, V]) Put(key K) (id int, added bool) {
 	_, id, hash := t.Lookup(key)
@@ -125,36 +101,6 @@ func (t *Table[K, V]) Put(key K) (id int, added bool) {
 		t.buildIndex()
 	}
 	return id, true
-}
-
-// Fill replaces the contents with the keys that batches yields, which must all
-// differ, and zero values. It is several times as fast as putting each.
-func (t *Table[K, V]) Fill(batches iter.Seq[[]K]) {
-	t.Clear()
-	for keys := range batches {
-		for _, key := range keys {
-			t.entries.Append().Key = key
-		}
-	}
-	if t.Len() > linearMax {
-		t.buildIndex()
-	}
-}
-
-func (t *Table[K, V]) buildIndex() {
-	t.index = &seededIndex{Index: newIndex(t.Len()), seed: newSeed()}
-	var hashes [32]uint64 // a batch, so that the cache misses on the keys overlap
-	for start := 0; start < t.Len(); start += len(hashes) {
-		batch := hashes[:min(len(hashes), t.Len()-start)]
-		for i := range batch {
-			batch[i] = t.hash(t.At(start + i).Key)
-		}
-		for i, hash := range batch {
-			if key := t.At(start + i).Key; !number.IsNaN(key) {
-				t.index.Insert(hash, start+i, t.hashOf)
-			}
-		}
-	}
 }
 
 // Remove removes key and reports whether it was there.
@@ -178,9 +124,7 @@ func (t *Table[K, V]) remove(hole *Entry[K, V], id int, hash uint64) {
 	if x := t.index; x != nil {
 		allIndexed := x.n == t.entries.n // spares comparing each key with itself
 		if allIndexed || !number.IsNaN(hole.Key) {
-			if s := x.unlink(hash, id); x.isSparse(s) {
-				x.shrink(s, t.hashOf)
-			}
+			x.Remove(hash, id, t.hashOf)
 		}
 		if id != lastID && (allIndexed || !number.IsNaN(last.Key)) {
 			x.Renumber(hashKey(&x.seed, last.Key), lastID, id)

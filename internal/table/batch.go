@@ -1,0 +1,103 @@
+package table
+
+import (
+	"iter"
+
+	"github.com/cinnabar/cinnabar/internal/number"
+)
+
+// BatchLen is how many keys are worked on together. In a large table each step
+// of a look-up misses the cache, so a batch takes one step at a time, in loops
+// with no branch to mispredict, and its misses overlap.
+const BatchLen = 64
+
+// FindEach sets ids[i] to Find(keys[i]), much faster than a loop would.
+func (t *Table[K, V]) FindEach(keys []K, ids []int) {
+	const worthBatching = 1 << 12 // a smaller table stays in the cache
+	for len(keys) > 0 && t.Len() >= worthBatching {
+		n := min(len(keys), BatchLen)
+		t.findBatch(keys[:n], ids[:n])
+		keys, ids = keys[n:], ids[n:]
+	}
+	for i, key := range keys {
+		_, ids[i], _ = t.Lookup(key)
+	}
+}
+
+func (t *Table[K, V]) findBatch(keys []K, ids []int) {
+	var hashes [BatchLen]uint64
+	for i, key := range keys {
+		hashes[i] = hashKey(&t.index.seed, key)
+	}
+	var places [BatchLen]uint8
+	hopeful := t.index.firstCandidates(hashes[:len(keys)], ids, &places)
+	var candidates [BatchLen]K
+	for _, i := range hopeful {
+		candidates[i] = t.entries.At(ids[i]).Key
+	}
+	for _, i := range hopeful {
+		if candidates[i] != keys[i] {
+			_, ids[i], _ = t.Lookup(keys[i])
+		}
+	}
+}
+
+// firstCandidates sets ids[i] to the first candidate of hashes[i], or -1. It
+// returns, in places, each i that has one.
+func (x *Index) firstCandidates(hashes []uint64, ids []int, places *[BatchLen]uint8) []uint8 {
+	x.prefetch(hashes)
+	hopeful := places[:0]
+	for i, hash := range hashes {
+		ids[i] = -1
+		for id := range x.Candidates(hash) {
+			ids[i], hopeful = id, append(hopeful, uint8(i))
+			break
+		}
+	}
+	return hopeful
+}
+
+// prefetch brings the hashes' home groups into the cache. Its result means
+// nothing, but keeps the compiler from dropping the loads.
+//
+//go:noinline
+func (x *Index) prefetch(hashes []uint64) (sum uint64) {
+	for _, hash := range hashes {
+		s := x.segment(hash)
+		sum += s.groups[s.home(hash)].control
+	}
+	return sum
+}
+
+// Fill replaces the contents with the keys that batches yields, which must all
+// differ, and zero values. It is faster than putting each, because it builds
+// the index once, at its final size.
+func (t *Table[K, V]) Fill(batches iter.Seq[[]K]) {
+	t.Clear()
+	for keys := range batches {
+		for _, key := range keys {
+			t.entries.Append().Key = key
+		}
+	}
+	if t.Len() > linearMax {
+		t.buildIndex()
+	}
+}
+
+func (t *Table[K, V]) buildIndex() {
+	x := &seededIndex{Index: newIndex(t.Len()), seed: newSeed()}
+	t.index = x
+	var hashes [BatchLen]uint64
+	for start := 0; start < t.Len(); start += BatchLen {
+		batch := hashes[:min(BatchLen, t.Len()-start)]
+		for i := range batch {
+			batch[i] = hashKey(&x.seed, t.At(start+i).Key)
+		}
+		x.prefetch(batch)
+		for i, hash := range batch {
+			if !number.IsNaN(t.At(start + i).Key) {
+				x.Insert(hash, start+i, t.hashOf)
+			}
+		}
+	}
+}

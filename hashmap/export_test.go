@@ -7,7 +7,7 @@ import "fmt"
 func (m *Map[K, V]) Check() error {
 	for id := range m.entries.All() {
 		want := m.entries.At(id)
-		if got, _, _ := m.entries.Lookup(want.Key); got != want {
+		if got := m.entries.Lookup(want.Key).Entry; got != want {
 			return fmt.Errorf("the key of %v leads to %v", want, got)
 		}
 	}

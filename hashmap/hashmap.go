@@ -24,7 +24,7 @@ func (m *Map[K, V]) Len() int { return m.entries.Len() }
 //
 // Cost: O(1). Redis: HGET.
 func (m *Map[K, V]) Get(key K) (value V, ok bool) {
-	if e, _, _ := m.entries.Lookup(key); e != nil {
+	if e := m.entries.Lookup(key).Entry; e != nil {
 		return e.Value, true
 	}
 	return value, false
@@ -33,7 +33,7 @@ func (m *Map[K, V]) Get(key K) (value V, ok bool) {
 // Contains reports whether key is present.
 //
 // Cost: O(1). Redis: HEXISTS.
-func (m *Map[K, V]) Contains(key K) bool { return m.entries.Find(key) >= 0 }
+func (m *Map[K, V]) Contains(key K) bool { return m.entries.Lookup(key).Entry != nil }
 
 // Set gives key the value, and reports whether key is new.
 //
@@ -60,7 +60,7 @@ func (m *Map[K, V]) SetIfAbsent(key K, value V) (added bool) {
 //
 // Cost: O(1).
 func (m *Map[K, V]) Replace(key K, value V) (old V, ok bool) {
-	e, _, _ := m.entries.Lookup(key)
+	e := m.entries.Lookup(key).Entry
 	if e != nil {
 		old, e.Value = e.Value, value
 	}

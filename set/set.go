@@ -63,10 +63,7 @@ func (s *Set[T]) Remove(v T) bool { return s.members.Remove(v) }
 // Contains reports whether v is a member.
 //
 // Cost: O(1). Redis: SISMEMBER.
-func (s *Set[T]) Contains(v T) bool {
-	e, _, _ := s.members.Lookup(v)
-	return e != nil
-}
+func (s *Set[T]) Contains(v T) bool { return s.members.Lookup(v).Entry != nil }
 
 // Move moves v from src to dst, and reports whether src had it. It reports
 // false, and changes nothing, if either set is nil.

@@ -20,11 +20,12 @@ func (t *Table[K, V]) FindEach(keys []K, ids []int) {
 		keys, ids = keys[n:], ids[n:]
 	}
 	for i, key := range keys {
-		_, ids[i], _ = t.Lookup(key)
+		ids[i] = t.Find(key)
 	}
 }
 
 func (t *Table[K, V]) findBatch(keys []K, ids []int) {
+	prefetchStrings(keys)
 	var hashes [BatchLen]uint64
 	for i, key := range keys {
 		hashes[i] = hashKey(&t.index.seed, key)
@@ -32,12 +33,13 @@ func (t *Table[K, V]) findBatch(keys []K, ids []int) {
 	var places [BatchLen]uint8
 	hopeful := t.index.firstCandidates(hashes[:len(keys)], ids, &places)
 	var candidates [BatchLen]K
-	for _, i := range hopeful {
-		candidates[i] = t.entries.At(ids[i]).Key
+	for j, i := range hopeful {
+		candidates[j] = t.entries.At(ids[i]).Key
 	}
-	for _, i := range hopeful {
-		if candidates[i] != keys[i] {
-			_, ids[i], _ = t.Lookup(keys[i])
+	prefetchStrings(candidates[:len(hopeful)])
+	for j, i := range hopeful {
+		if candidates[j] != keys[i] {
+			ids[i] = t.Find(keys[i])
 		}
 	}
 }
@@ -65,6 +67,19 @@ func (x *Index) prefetch(hashes []uint64) (sum uint64) {
 	for _, hash := range hashes {
 		s := x.segment(hash)
 		sum += s.groups[s.home(hash)].control
+	}
+	return sum
+}
+
+// prefetchStrings does the same for the bytes of keys, if they are strings.
+//
+//go:noinline
+func prefetchStrings[K comparable](keys []K) (sum byte) {
+	strs, _ := any(keys).([]string)
+	for _, s := range strs {
+		if s != "" {
+			sum += s[0]
+		}
 	}
 	return sum
 }

@@ -50,53 +50,56 @@ func (t *Table[K, V]) hashOf(id int) uint64 {
 }
 
 // Find returns key's id, or -1.
-func (t *Table[K, V]) Find(key K) int {
-	_, id, _ := t.Lookup(key)
-	return id
+func (t *Table[K, V]) Find(key K) int { return t.Lookup(key).id }
+
+// Match is the result of a look-up.
+type Match[K comparable, V any] struct {
+	Entry *Entry[K, V] // nil if the key is absent
+	id    int          // -1 if the key is absent
+	hash  uint64       // set if the table has an index
 }
 
-// Lookup returns key's entry and id, or nil and -1, and its hash if the table
-// has an index.
+// Lookup finds key's entry, which holds until the next write.
 //
 // It probes by itself because this code is compiled in the user's package,
 // where a loop over [Index.Candidates] may not be inlined and then allocates.
-func (t *Table[K, V]) Lookup(key K) (e *Entry[K, V], id int, hash uint64) {
+func (t *Table[K, V]) Lookup(key K) Match[K, V] {
 	x := t.index
 	if x == nil {
 		entries := t.entries.small[:t.entries.n]
 		for id := range entries {
 			if entries[id].Key == key {
-				return &entries[id], id, 0
+				return Match[K, V]{&entries[id], id, 0}
 			}
 		}
-		return nil, -1, 0
+		return Match[K, V]{nil, -1, 0}
 	}
-	hash = hashKey(&x.seed, key)
+	hash := hashKey(&x.seed, key)
 	s := x.segment(hash)
 	for at, step := s.home(hash), uint(1); ; at, step = s.next(at, step) {
 		g := &s.groups[at]
 		for m := matching(g.control, hash); m != 0; m = m.rest() {
 			id := int(g.ids[m.first()])
 			if e := t.entries.At(id); e.Key == key {
-				return e, id, hash
+				return Match[K, V]{e, id, hash}
 			}
 		}
 		if s.endsAt(g, step) {
-			return nil, -1, hash
+			return Match[K, V]{nil, -1, hash}
 		}
 	}
 }
 
 // Put returns key's id, first adding it with a zero value if it is absent.
 func (t *Table[K, V]) Put(key K) (id int, added bool) {
-	_, id, hash := t.Lookup(key)
-	if id >= 0 {
-		return id, false
+	m := t.Lookup(key)
+	if m.Entry != nil {
+		return m.id, false
 	}
 	id = t.Len()
 	t.entries.Append().Key = key
 	if t.index != nil && !number.IsNaN(key) {
-		t.index.Insert(hash, id, t.hashOf)
+		t.index.Insert(m.hash, id, t.hashOf)
 	} else if t.index == nil && id == linearMax {
 		t.buildIndex()
 	}
@@ -105,11 +108,11 @@ func (t *Table[K, V]) Put(key K) (id int, added bool) {
 
 // Remove removes key and reports whether it was there.
 func (t *Table[K, V]) Remove(key K) bool {
-	e, id, hash := t.Lookup(key)
-	if e != nil {
-		t.remove(e, id, hash)
+	m := t.Lookup(key)
+	if m.Entry != nil {
+		t.remove(m.Entry, m.id, m.hash)
 	}
-	return e != nil
+	return m.Entry != nil
 }
 
 // RemoveAt removes the entry with the given id. The last entry takes that id.

@@ -15,6 +15,7 @@ require (
 	github.com/cinnabar/cinnabar v0.0.0
 	github.com/tidwall/buntdb v1.3.2
 	github.com/tidwall/rtree v1.10.0
+	golang.org/x/sys v0.50.0
 )
 
 require (
@@ -35,7 +36,6 @@ require (
 	github.com/tidwall/tinyqueue v0.1.1 // indirect
 	go.mongodb.org/mongo-driver v1.17.4 // indirect
 	go.uber.org/atomic v1.12.0 // indirect
-	golang.org/x/sys v0.50.0 // indirect
 )
 
 replace github.com/cinnabar/cinnabar => ../..

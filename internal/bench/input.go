@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math/rand/v2"
 	"strconv"
 	"sync"
 	"time"
@@ -41,6 +42,12 @@ func key(i int) string { return numbered("user:000000000", i) }
 
 // value returns a new copy of the i'th 16-byte value.
 func value(i int) string { return numbered("value:0000000000", i) }
+
+// integerID returns the i'th of a set of numeric ids.
+func integerID(i int) string { return strconv.FormatUint(uint64(scatter(i)), 10) }
+
+// scatter spreads numbers over 32 bits, and keeps them distinct.
+func scatter(i int) uint32 { return uint32(i) * 2654435761 }
 
 // numbered writes i over the zeros that end template.
 func numbered(template string, i int) string {
@@ -85,6 +92,12 @@ func shuffled[T any](b *bench, n int, input func(i int) T) func() []T {
 		order := b.rand.Perm(n)
 		return generate(n, func(i int) T { return input(order[i]) })
 	}
+}
+
+// zipf returns a source of numbers below n, whose popularity follows Zipf's law.
+func (b *bench) zipf(n int) func() int {
+	ranks, order := rand.NewZipf(b.rand, 1.01, 1, uint64(n-1)), b.rand.Perm(n)
+	return func() int { return order[ranks.Uint64()] }
 }
 
 // repeats draws a round of ops inputs for work that needs none.

@@ -1,9 +1,9 @@
 package main
 
 import (
+	"fmt"
 	"math"
 	"runtime"
-	"strconv"
 	"time"
 
 	bytedance "github.com/bytedance/gopkg/collection/zset"
@@ -11,10 +11,7 @@ import (
 	"github.com/puzpuzpuz/xsync/v4"
 
 	"github.com/cinnabar/cinnabar/bitmap"
-	"github.com/cinnabar/cinnabar/geo"
-	"github.com/cinnabar/cinnabar/hashmap"
 	"github.com/cinnabar/cinnabar/keyspace"
-	"github.com/cinnabar/cinnabar/list"
 	"github.com/cinnabar/cinnabar/set"
 )
 
@@ -43,6 +40,9 @@ func (f *footprint) weigh(build func() any) float64 {
 	before := liveHeap()
 	built := build()
 	after := liveHeap()
+	if db, ok := built.(*keyspace.DB); ok {
+		db.Close() // now, and not during the next weighing
+	}
 	runtime.KeepAlive(built)
 	return (after - before) / float64(f.n)
 }
@@ -63,7 +63,7 @@ func (f *footprint) againstServers(commands int, cmd func(i int) command) *footp
 	return f
 }
 
-// plainDB returns a DB that the collector frees as soon as it is dropped.
+// plainDB returns a DB that does not outlive its row, as those of [bench.newDB] do.
 func plainDB() *keyspace.DB { return must(keyspace.New(keyspace.Options{})) }
 
 func setExpiring(db *keyspace.DB, i int)   { check(db.Set(key(i), value(i), ttl)) }
@@ -137,42 +137,6 @@ func memoryRows(b *bench) {
 	})
 }
 
-// integerID returns distinct ids spread over 32 bits, in no order.
-func integerID(i int) string { return strconv.FormatUint(uint64(uint32(i)*2654435761), 10) }
-
-// A container is a collection that grows and shrinks by one element at a time.
-type container struct {
-	name string
-	open func() (add, remove func(i int))
-}
-
-func containerOf[C any](name string, open func() C, add, remove func(c C, i int)) container {
-	return container{name, func() (_, _ func(int)) {
-		c := open()
-		return func(i int) { add(c, i) }, func(i int) { remove(c, i) }
-	}}
-}
-
-func zero[T any]() *T { return new(T) }
-
-// spot returns the i'th of many points spread over the Earth.
-func spot(i int) geo.Point {
-	return geo.Point{Lng: score(2*i)/scoreLimit*360 - 180, Lat: score(2*i+1)/scoreLimit*160 - 80}
-}
-
-func addToIndex(g *geo.Index[string], i int) { must(g.Add(key(i), spot(i))) }
-func del(db *keyspace.DB, i int)             { must(db.Del(key(i))) }
-
-var containers = []container{
-	containerOf("zset", zero, addToZSet, func(z *sortedSet, i int) { z.Remove(key(i)) }),
-	containerOf("set", zero, addToSet, func(s *set.Set[string], i int) { s.Remove(key(i)) }),
-	containerOf("hashmap", zero, addToMap, func(m *hashmap.Map[string, string], i int) { m.Remove(key(i)) }),
-	containerOf("list", zero, addToList, func(l *list.List[string], _ int) { l.PopFront() }),
-	containerOf("geo", zero, addToIndex, func(g *geo.Index[string], i int) { g.Remove(key(i)) }),
-	containerOf("keyspace", plainDB, setString, del),
-	containerOf("keyspace with TTLs", plainDB, setExpiring, del),
-}
-
 // releaseRows measure what is left of the peak once 99% of the elements are gone.
 func releaseRows(b *bench) {
 	n := b.n(million)
@@ -187,30 +151,40 @@ func releaseRows(b *bench) {
 	}
 	for _, c := range containers {
 		row(c.name+", 99% of 1M deleted", func(atPeak func()) any {
-			add, remove := c.open()
-			for i := range n {
-				add(i)
-			}
+			ops := c.filled(b, n)
 			atPeak()
 			for _, i := range b.rand.Perm(n) {
 				if i%100 != 0 {
-					remove(i)
+					ops.remove(c.element(i))
 				}
 			}
-			return remove
+			return ops
 		})
 	}
 	row("keyspace, 99% of 1M expired", func(atPeak func()) any {
-		db := fill(plainDB(), n, setExpiring)
+		db := fill(b.newDB(keyspace.Options{}), n, setExpiring)
 		atPeak()
 		for i := range n {
 			if i%100 != 0 {
 				must(db.Expire(key(i), 20*time.Millisecond))
 			}
 		}
-		for giveUp := time.Now().Add(time.Minute); db.Stats().Expiries < int64(n-(n+99)/100) && time.Now().Before(giveUp); {
+		for done := reclaimed(db, n-(n+99)/100); !done(); {
 			time.Sleep(10 * time.Millisecond)
 		}
 		return db
 	})
+}
+
+// reclaimed returns a test for db having reclaimed n expired keys, which fails
+// the row if that takes over a minute.
+func reclaimed(db *keyspace.DB, n int) func() bool {
+	start := time.Now()
+	return func() bool {
+		got := db.Stats().Expiries
+		if time.Since(start) > time.Minute {
+			check(fmt.Errorf("only %d of %d expired keys are reclaimed after a minute", got, n))
+		}
+		return got >= int64(n)
+	}
 }

@@ -27,9 +27,12 @@ type entrant[T any] struct {
 type race[T any] struct {
 	b        *bench
 	draw     func() []T
-	entrants []entrant[T]  // ours first
-	budget   time.Duration // if set, no round starts after this long
+	entrants []entrant[T] // ours first
+	hurry    bool
 }
+
+// patience is the time after which a hurried race starts no new round.
+const patience = 1500 * time.Millisecond
 
 func newRace[T any](b *bench, draw func() []T, ours loop[T]) *race[T] {
 	return (&race[T]{b: b, draw: draw}).against("cinnabar", goal{}, ours)
@@ -66,8 +69,14 @@ func (r *race[T]) after(prepare func(inputs []T)) *race[T] {
 	return r
 }
 
+// hurried lets a slow race end early, unless the run is patient.
+func (r *race[T]) hurried() *race[T] {
+	r.hurry = !r.b.patient
+	return r
+}
+
 // run returns the time for one input in each round. A first round warms up, and
-// counts only if it uses up the budget.
+// counts only if a hurried race ends with it.
 func (r *race[T]) run() result {
 	all := make([]series, len(r.entrants))
 	for i, e := range r.entrants {
@@ -75,11 +84,10 @@ func (r *race[T]) run() result {
 	}
 	var spent time.Duration
 	for round := 0; round <= r.b.rounds; round++ {
-		inputs := r.draw()
 		start := time.Now()
-		times := r.round(round, inputs)
+		times := r.round(round, r.draw())
 		spent += time.Since(start)
-		late := r.budget > 0 && spent > r.budget && !r.b.patient
+		late := r.hurry && spent > patience
 		if round > 0 || late {
 			for i, t := range times {
 				all[i].figures = append(all[i].figures, t)

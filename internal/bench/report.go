@@ -26,7 +26,7 @@ func (b *bench) printHeader() {
 		}
 	}
 	fmt.Fprintf(b.out, "Peers: %s.\n\n", strings.Join(peers, ", "))
-	fmt.Fprintf(b.out, "A ratio is the peer's figure over ours; for times, the median of %d interleaved rounds. ", b.rounds)
+	fmt.Fprintf(b.out, "A ratio above 1 favors cinnabar; for times it is the median of %d interleaved rounds. ", b.rounds)
 	fmt.Fprint(b.out, "Servers count at their own time for a command, with no network.\n\n")
 	if b.shrink > 1 {
 		fmt.Fprintf(b.out, "**Sizes are up to %d times smaller than the rows say, so the figures mean little.**\n\n", b.shrink)
@@ -59,7 +59,11 @@ func (b *bench) printResult(name string, r result) {
 	}
 	for _, p := range r.peers {
 		figures = append(figures, p.name+" "+r.unit(median(p.figures)))
-		ratios = append(ratios, threeDigits(medianRatio(r.ours.figures, p.figures))+"×")
+		ratio := medianRatio(r.ours.figures, p.figures)
+		if r.higherIsBetter {
+			ratio = 1 / ratio
+		}
+		ratios = append(ratios, threeDigits(ratio)+"×")
 		targets = append(targets, judge(p))
 	}
 	if r.ours.goal.met != nil {

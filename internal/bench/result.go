@@ -7,12 +7,13 @@ import (
 	"strconv"
 )
 
-// A result is one row's figures. Lower is better, except for a hit rate.
+// A result is one row's figures.
 type result struct {
-	unit   unit
-	ours   series // its goal, if any, is a limit on the figure itself
-	peers  []series
-	remark string
+	unit           unit
+	ours           series // its goal, if any, is a limit on the figure itself
+	peers          []series
+	remark         string
+	higherIsBetter bool
 }
 
 // A series is one entrant's figure in each round.
@@ -41,6 +42,9 @@ func times(ratio float64) goal {
 func atMost(limit float64, u unit) goal {
 	return goal{"≤ " + u(limit), func(ours, _ []float64) bool { return median(ours) <= limit }}
 }
+
+// noLower wants our figure to be at least the peer's.
+var noLower = goal{"1×", func(ours, peer []float64) bool { return median(ours) >= median(peer) }}
 
 // slowerBy lets us take ns longer than the peer, or that share of its time.
 func slowerBy(ns, share float64) goal {

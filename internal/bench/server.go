@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -78,11 +77,6 @@ func (b *bench) sendAll(n int, cmd func(i int) command) {
 	}
 }
 
-// serverFixture is a lazy [bench.sendAll].
-func (b *bench) serverFixture(n int, cmd func(i int) command) (load func()) {
-	return sync.OnceFunc(func() { b.sendAll(n, cmd) })
-}
-
 func (s *server) do(args ...any) any {
 	return must(s.client.Do(context.Background(), args...).Result())
 }
@@ -106,9 +100,9 @@ func (s *server) send(n int, cmd func(i int) command, got func(reply any)) {
 	}
 }
 
-// time returns the server's own time for n commands of one name, and the sum of
-// their replies. The server reads a clock of whole microseconds before and after
-// each call, so only a total over many calls is accurate.
+// time returns the server's own time for n commands, and the sum of their
+// replies. The server reads a clock of whole microseconds before and after each
+// call, so only a total over many calls is accurate.
 func (s *server) time(n int, cmd func(i int) command, sum func(reply any) int) (elapsed time.Duration, total int) {
 	s.do("CONFIG", "RESETSTAT")
 	s.send(n, cmd, func(reply any) {
@@ -116,9 +110,19 @@ func (s *server) time(n int, cmd func(i int) command, sum func(reply any) int) (
 			total += sum(reply)
 		}
 	})
-	name := strings.ToLower(cmd(0)[0].(string))
-	micros := s.number("commandstats", "cmdstat_"+name+`(?:\|\w+)?:calls=\d+,usec=`)
-	return time.Duration(micros) * time.Microsecond, total
+	stats := must(s.client.Info(context.Background(), "commandstats").Result())
+	for _, m := range commandStat.FindAllStringSubmatch(stats, -1) {
+		if m[1] != "config|resetstat" {
+			elapsed += time.Duration(must(strconv.Atoi(m[2]))) * time.Microsecond
+		}
+	}
+	return elapsed, total
+}
+
+var commandStat = regexp.MustCompile(`cmdstat_(.+):calls=\d+,usec=(\d+)`)
+
+func (s *server) knows(name string) bool {
+	return s.do("COMMAND", "INFO", name).([]any)[0] != nil
 }
 
 // info returns what the group in pattern matches in a section of INFO.
@@ -131,11 +135,15 @@ func (s *server) info(section, pattern string) string {
 	return m[1]
 }
 
-func (s *server) number(section, prefix string) float64 {
-	return must(strconv.ParseFloat(s.info(section, prefix+`([\d.]+)`), 64))
+func (s *server) usedMemory() float64 {
+	return must(strconv.ParseFloat(s.info("memory", `used_memory:(\d+)`), 64))
 }
 
-func (s *server) usedMemory() float64 { return s.number("memory", "used_memory:") }
+// bound makes the server evict by policy once it has grown by so many bytes.
+func (s *server) bound(policy string, bytes int) (unbound func()) {
+	s.do("CONFIG", "SET", "maxmemory-policy", policy, "maxmemory", int(s.usedMemory())+bytes)
+	return func() { s.do("CONFIG", "SET", "maxmemory-policy", "noeviction", "maxmemory", 0) }
+}
 
 // readReply sums a reply as the loops sum their results.
 func readReply(reply any) (sum int) {

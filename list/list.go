@@ -41,10 +41,17 @@ func (l *List[T]) resolve(i int) (int, bool) {
 //
 // Cost: O(1). Redis: LINDEX.
 func (l *List[T]) At(i int) (v T, ok bool) {
-	if i, ok = l.resolve(i); ok {
-		v = *l.slot(i)
+	// This spells out resolve and slot, to stay small enough to inline.
+	if i < 0 {
+		i += l.n
 	}
-	return v, ok
+	if uint(i) >= uint(l.n) {
+		return v, false
+	}
+	if i += l.head; l.blocks != nil {
+		return l.blocks.row[i>>blockShift][i&blockMask], true
+	}
+	return l.ring[i&(len(l.ring)-1)], true
 }
 
 // Set replaces the element at index i, which counts from the end when

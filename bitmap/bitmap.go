@@ -49,7 +49,7 @@ type Bitmap struct {
 // a move of at most about 1 MiB. Redis: SETBIT.
 func (b *Bitmap) SetBit(offset uint32, on bool) (was bool) {
 	if length := int(offset/8) + 1; length > int(b.length) {
-		b.grow(length)
+		b.growForBit(length)
 	}
 	key := keyOf(int64(offset))
 	i, dense := b.find(key)

@@ -74,6 +74,10 @@ func countSparsePair(op Op, x, y *Bitmap) int64 {
 }
 
 func combineSparse(op Op, bs []*Bitmap, length int32) *Bitmap {
+	// Small operands seldom meet, and finding that out allocates nothing.
+	if x, y := orEmpty(bs[0]), orEmpty(bs[1]); op == OpAnd && min(x.count, y.count) <= fewReads && !setOf(x).Intersects(setOf(y)) {
+		return &Bitmap{length: length}
+	}
 	set := combineSets(op, bs)
 	if set.IsEmpty() {
 		return &Bitmap{length: length}
@@ -92,6 +96,9 @@ func combineSparse(op Op, bs []*Bitmap, length int32) *Bitmap {
 	b := &Bitmap{length: length, sparse: new(sparse)}
 	b.count = b.sparse.adopt(set)
 	// Roaring gives each array in a result room for those that it came from.
+	if op == OpAnd {
+		total = min(total, orEmpty(bs[0]).count, orEmpty(bs[1]).count)
+	}
 	if spare := 2 * (total - b.count); spare > int64(b.MemoryUsage()/8) {
 		b.sparse = b.sparse.clone()
 	}

@@ -120,6 +120,16 @@ func (b *Bitmap) grow(length int) {
 	}
 }
 
+// growForBit is grow for SetBit. A bitmap that is filled in order starts as a
+// block. If it is not heavy when it leaves that chunk, it moves to roaring.
+func (b *Bitmap) growForBit(length int) {
+	leaves := (length-1)/chunkBytes > (b.ByteLen()-1)/chunkBytes
+	b.grow(length)
+	if leaves && len(b.blocks) == 1 && b.sparse == nil && !heavy(b.count, length) && b.count <= chunkBytes/2 {
+		b.demote(0)
+	}
+}
+
 // truncate cuts b to a lesser length.
 func (b *Bitmap) truncate(length int) {
 	key, at := length/chunkBytes, length%chunkBytes

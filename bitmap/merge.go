@@ -206,7 +206,7 @@ func complement(b *Bitmap) *Bitmap {
 		bitset.From(words).FlipRange(0, 8*uint(extent))
 		flipped := chunk{Key: uint16(key), Kind: portable.Words, Count: 8*int32(extent) - c.Count, Words: words}
 		if c.Kind != portable.Words && flipped.Count > 0 {
-			if runs, ok := flipped.AsRuns(extent / 2); ok {
+			if runs, ok := flipped.AsRuns(min(extent/2, 2*int(flipped.Count)-4)); ok {
 				flipped = runs
 			}
 		}

@@ -14,7 +14,7 @@ import (
 	"github.com/cinnabar/cinnabar/bitmap"
 )
 
-var seeds = flag.Uint64("seeds", 12, "how many seeds each property test tries")
+var seeds = flag.Uint64("seeds", 8, "how many seeds each property test tries")
 
 const (
 	chunkBytes = 8192

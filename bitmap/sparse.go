@@ -90,8 +90,8 @@ func (s *sparse) memoryUsage() int {
 	}
 	const (
 		fixedBytes = 32 + 80 // s and set
-		headBytes  = 28      // a chunk's slice header, and the rounding of its data
-		slotBytes  = 22      // its 19 bytes in a directory that grows by append
+		headBytes  = 26      // a chunk's slice header, and the rounding of its data
+		slotBytes  = 20      // its 19 bytes in a directory that grows by append
 		mapBytes   = 96
 		entryBytes = 9
 	)

@@ -77,7 +77,8 @@ func online(w io.Writer) {
 }
 
 // actives keeps a bitmap for each day. The ids are spread over four billion,
-// and memory goes only to those in use.
+// and memory goes only to those in use. Ids this far apart are the worst case:
+// consecutive ones cost a bit each.
 func actives(w io.Writer) {
 	const users, idGap = 100_000, 40_009
 	month := make([]*bitmap.Bitmap, 30)

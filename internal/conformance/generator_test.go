@@ -1,0 +1,251 @@
+package conformance
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const roundLen = 250
+
+// scales are how many members a round draws from. A collection reaches about
+// two thirds of that and then shrinks, so it crosses both ways every size at
+// which it changes form: 32 elements (packed), 124 (a page), about 1,500 (a
+// table's segment), 2,000 (a tree of pages) and 4,096 (a list's blocks).
+var scales = []int{4, 4, 4, 4, 12, 12, 12, 60, 60, 60, 60, 60, 400, 400, 12000}
+
+var keyNames = []string{"a", "b", "c", "key:1", "", "k\xff\x00"}
+
+// A generator makes a round of random commands on one theme.
+type generator struct {
+	*rand.Rand
+	scale    int
+	kinds    int     // of member, the later ones being longer
+	lng, lat float64 // the middle of the points
+	spread   float64 // of the points, in degrees
+	ttls     int     // how many it has made
+}
+
+var parsedKeyForms = parseForms(keyForms)
+
+var parsedThemes = func() (all [][][]form) {
+	for _, theme := range themes {
+		all = append(all, parseForms(theme.forms))
+	}
+	return all
+}()
+
+// generate returns the commands of a round. Every theme meets every scale in
+// turn, as long as their numbers share no factor.
+func generate(seed uint64, round int) (lines [][]string) {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, uint64(round))), scale: scales[round%len(scales)]}
+	g.kinds, g.spread = 1+g.IntN(4), pick(g, 0.01, 1, 20)
+	g.lng, g.lat = pick(g, 0, 179.9, g.Float64()*360-180), pick(g, 0, g.Float64()*100-50)
+	for i := range roundLen {
+		forms := parsedThemes[round%len(themes)]
+		switch n := g.IntN(100); {
+		case n < 6:
+			forms = parsedKeyForms
+		case n < 12 && g.scale < 100:
+			forms = pick(g, parsedThemes...)
+		}
+		f := pick(g, forms...)
+		if trend := [...]string{"+", "-", "+"}[i*5/roundLen/2]; g.IntN(3) == 0 {
+			for try := 0; try < 50 && f[0].word != trend; try++ {
+				f = pick(g, forms...)
+			}
+		}
+		lines = append(lines, g.expand(nil, f))
+	}
+	if g.IntN(20) == 0 {
+		lines = slices.Insert(lines, g.IntN(roundLen), []string{"FLUSHDB"})[:roundLen]
+	}
+	return lines
+}
+
+func pick[T any](g interface{ IntN(int) int }, from ...T) T { return from[g.IntN(len(from))] }
+
+func (g *generator) expand(line []string, forms []form) []string {
+	for _, f := range forms {
+		switch f.word {
+		case "+", "-":
+		case "(", "[":
+			if f.word == "(" || g.IntN(2) == 0 {
+				line = g.expand(line, pick(g, f.alternatives...))
+			}
+		case "{", "#{":
+			n := 1 + g.IntN(3)
+			if bulk := forms[0].word == "+" || forms[0].word == "-" || strings.HasPrefix(line[0], "HEXPIRE") ||
+				line[0] == "HDEL" || line[0] == "ZREM"; bulk && g.IntN(2) == 0 {
+				n += g.IntN(1 + g.scale/4)
+			}
+			if f.word == "#{" {
+				line = append(line, strconv.Itoa(n))
+			}
+			for range n {
+				line = g.expand(line, f.alternatives[0])
+			}
+		case "$point":
+			line = append(line, g.point()...)
+		case "$field":
+			kind := pick(g, "i1", "u1", "i5", "u8", "i8", "i16", "u31", "i33", "u63", "i64")
+			line = append(line, kind, pick(g, g.word("$bit"), strconv.Itoa(g.IntN(20)), "#"+strconv.Itoa(g.IntN(9))))
+		default:
+			line = append(line, g.word(f.word))
+		}
+	}
+	return line
+}
+
+// rarely returns one of odd once in n times, and otherwise usual.
+func (g *generator) rarely(n int, usual any, odd ...any) string {
+	if g.IntN(n) == 0 {
+		usual = pick(g, odd...)
+	}
+	return fmt.Sprint(usual)
+}
+
+// signed returns a number from -n to n, more often near the middle.
+func (g *generator) signed(n int) int {
+	n = pick(g, 3, n/8, n)
+	return g.IntN(2*n+1) - n
+}
+
+func (g *generator) word(name string) string {
+	const minInt, maxInt = int64(math.MinInt64), int64(math.MaxInt64)
+	switch name {
+	case "$key":
+		if g.IntN(10) > 0 {
+			return pick(g, "a", "a", "a", "b", "b", "c")
+		}
+		return pick(g, keyNames...)
+	case "$other":
+		return pick(g, keyNames[2:]...)
+	case "$member":
+		return g.member(g.IntN(g.scale))
+	case "$value":
+		if g.IntN(2) == 0 {
+			return g.word(pick(g, "$int", "$decimal"))
+		}
+		return g.rarely(10, g.member(g.IntN(4)), "+1", "01", "-0", " 1", "1 ", ".5", "5.", "1E2", "0x1F", "1_0", "-", "1e", "Infinity")
+	case "$int":
+		return g.rarely(6, g.signed(300), minInt, maxInt, minInt+1, maxInt-1, int64(g.Uint64()), int64(g.Uint64())>>32)
+	case "$decimal":
+		return g.rarely(20, float64(g.signed(100000))/pick(g, 1.0, 4, 10, 100, 1000), "inf", "-inf", "nan", 1e-18, 1e17, g.NormFloat64())
+	case "$score":
+		return g.rarely(12, float64(g.signed(g.scale))/2, "inf", "-inf", "-0", 0.1, 1e300, float64(1<<53), g.NormFloat64())
+	case "$weight":
+		return g.rarely(10, pick(g, 1, 2, -1, 0, 0.5, 0.1), "inf", "-inf", 1e300)
+	case "$bound":
+		return pick(g, "", "(") + g.rarely(4, g.word("$score"), "-inf", "+inf")
+	case "$lex":
+		return g.rarely(4, pick(g, "[", "(")+g.word("$member"), "-", "+")
+	case "$index":
+		return g.rarely(6, g.signed(g.scale*pick(g, 1, 1, 3)), 0, -1, 0, -1, minInt, maxInt)
+	case "$bitindex":
+		return g.rarely(6, g.signed(g.scale*24), 0, -1, maxInt)
+	case "$offset":
+		return strconv.Itoa(g.IntN(2 * g.scale))
+	case "$bit":
+		return strconv.Itoa(g.IntN(pick(g, 16, g.scale*16, g.scale*16, g.scale*100)))
+	case "$count":
+		return strconv.Itoa(g.signed(g.scale))
+	case "$size":
+		return strconv.Itoa(g.IntN(pick(g, 4, 1+g.scale/3)))
+	case "$positive":
+		return strconv.Itoa(1 + g.IntN(pick(g, 4, 1+g.scale/2)))
+	case "$blob":
+		return g.blob(pick(g, 0, 0.002, 0.02, 0.5, 1))
+	case "$zeros":
+		return g.blob(0)
+	case "$bitop":
+		return pick(g, "AND", "OR", "XOR", "NOT", "DIFF", "DIFF1", "ANDOR", "ONE")
+	case "$glob":
+		return g.glob()
+	case "$length":
+		return strconv.FormatFloat(g.Float64()*g.spread*pick(g, 0, 5.0, 30, 30, 90), 'f', 4, 64)
+	case "$unit":
+		return pick(g, "km", "km", "km", "mi", "m", "ft")
+	}
+	return g.timeWord(name)
+}
+
+// timeWord never returns a deadline that passes during the test. TTLs lie far
+// apart, so that GT and LT do not depend on when each side runs a command.
+func (g *generator) timeWord(name string) string {
+	switch name {
+	case "$future":
+		g.ttls++
+		return strconv.Itoa((1 + g.ttls*7919%10007) * 3600)
+	case "$futurems":
+		return g.timeWord("$future") + "123"
+	case "$sec":
+		return g.rarely(15, g.timeWord("$future"), 0, -1)
+	case "$msec":
+		return g.rarely(15, g.timeWord("$futurems"), 0, -1)
+	case "$at":
+		return g.rarely(15, exactFrom.Unix()+g.Int64N(3), 1)
+	case "$pat":
+		return g.rarely(15, exactFrom.UnixMilli()+pick[int64](g, 0, 1, 499, 500, 1000), 1)
+	}
+	if strings.HasPrefix(name, "$") {
+		panic("the grammar has no " + name)
+	}
+	return name
+}
+
+// member returns the same string for the same i throughout a round.
+func (g *generator) member(i int) string {
+	switch kind := i % g.kinds; {
+	case kind == 0:
+		return strconv.Itoa(i - 2)
+	case i == 1:
+		return ""
+	case kind == 1:
+		return "m" + strconv.Itoa(i)
+	case kind == 2:
+		return "0" + strconv.Itoa(i) + "\x00\xfe"
+	}
+	return strings.Repeat("long", i%37) + strconv.Itoa(i)
+}
+
+// blob returns bytes in which about this share of the bits is set.
+func (g *generator) blob(density float64) string {
+	p := make([]byte, g.IntN(pick(g, 8, 2*g.scale)))
+	for i := range p {
+		switch {
+		case density == 1:
+			p[i] = 0xff
+		case density == 0.5:
+			p[i] = byte(g.Uint32())
+		case g.Float64() < 8*density:
+			p[i] = 1 << g.IntN(8)
+		}
+	}
+	return string(p)
+}
+
+func (g *generator) glob() string {
+	var pattern string
+	for range 1 + g.IntN(4) {
+		pattern += pick(g, "*", "*", "*", "?", "m", "1", "a", "k", "[", "]", "^", "-", `\`, "[a-c]", "[^1]", "[9-2]")
+	}
+	if strings.Trim(pattern, "*") == "" { // in Redis, two stars do not match ""
+		return "*"
+	}
+	return pattern
+}
+
+// point stays clear of the poles and of the grid's upper edge, where Redis's
+// searches miss members.
+func (g *generator) point() []string {
+	lng := math.Remainder(g.lng+(g.Float64()-0.5)*g.spread, 360)
+	lat := g.lat + (g.Float64()-0.5)*g.spread
+	if g.IntN(20*g.scale+200) == 0 {
+		lat = 86
+	}
+	return []string{strconv.FormatFloat(min(lng, 179.9999999), 'f', 7, 64), strconv.FormatFloat(lat, 'f', 7, 64)}
+}

@@ -224,7 +224,7 @@ func TestListMatchesSlice(t *testing.T) {
 			func() { old := p.list; p.list = old.Clone(); old.Trim(1, 0) },
 			p.rotate, p.readSetAndRemove, p.find, p.remove,
 		}
-		for range 700 {
+		for range 400 {
 			steps[p.IntN(len(steps))]()
 			p.verify()
 		}

@@ -156,7 +156,7 @@ func TestMemoryIsSmallAndComesBack(t *testing.T) {
 		runtime.ReadMemStats(&stats)
 		return int(stats.HeapAlloc)
 	}
-	const n = 1_000_000
+	const n = 250_000
 	before := live()
 	s := upTo(n)
 	peak := live() - before

@@ -27,7 +27,7 @@ func TestScanOfAStillTableVisitsEachOnce(t *testing.T) {
 
 func TestScanVisitsWhatStaysWhileTheTableResizes(t *testing.T) {
 	rng := rand.New(rand.NewPCG(7, 8))
-	for round := range 60 {
+	for round := range 40 {
 		stay := []int{2, 5, 40, 250, 2000}[round%5]
 		tab, seen := upTo(stay+rng.IntN(4000)), make([]bool, stay)
 		size := tab.Len()

@@ -192,3 +192,15 @@ func checkRealOperands(t *testing.T, lists [][]uint32) {
 		}
 	}
 }
+
+// A block among them would take these off roaring's own operations.
+func TestRealSetsStaySparse(t *testing.T) {
+	for _, name := range []string{"census1881", "uscensus2000", "wikileaks-noquotes"} {
+		for i, list := range realSet(t, name) {
+			b := of(list...)
+			if dense, sparse := b.Forms(); dense > 0 && b.ByteLen() > 4*int(b.Count())+128 {
+				t.Errorf("%s %d, with %d bits in %d bytes, has %d blocks and %d sparse chunks", name, i, b.Count(), b.ByteLen(), dense, sparse)
+			}
+		}
+	}
+}

@@ -8,7 +8,7 @@ import "slices"
 // two are a factor of four apart, so alternating writes do not flip it.
 //
 // SetBit promotes a chunk only if the whole bitmap is heavy as well. A sparse
-// bitmap with a few clusters thus stays wholly in roaring, and roaring's own
+// bitmap with a few clusters thus stays in roaring, and roaring's own
 // operations combine it.
 
 // heavy reports whether about 1 bit in 32 is set, or the bytes are so few that

@@ -114,7 +114,12 @@ func (f *folder) fold(op Op, chunks []chunk) {
 	case OpOr:
 		f.union(chunks)
 	case OpAnd:
-		copy(f.result, f.words(first))
+		if len(rest[0].Words) == len(f.result) {
+			andTwo(f.result, f.words(first), rest[0].Words)
+			rest = rest[1:]
+		} else {
+			copy(f.result, f.words(first))
+		}
 		for i := range rest {
 			result.InPlaceIntersection(bitset.From(f.words(&rest[i])))
 		}
@@ -162,6 +167,17 @@ func (f *folder) union(chunks []chunk) {
 	}
 	for _, words := range group[:n] {
 		bitset.From(f.result).InPlaceUnion(bitset.From(words))
+	}
+}
+
+// andTwo saves the commonest operation a pass to copy its first operand.
+func andTwo(dst, x, y []uint64) {
+	for len(dst) >= 4 && len(x) >= 4 && len(y) >= 4 {
+		dst[0], dst[1], dst[2], dst[3] = x[0]&y[0], x[1]&y[1], x[2]&y[2], x[3]&y[3]
+		dst, x, y = dst[4:], x[4:], y[4:]
+	}
+	for i := range dst {
+		dst[i] = x[i] & y[i]
 	}
 }
 

@@ -37,7 +37,7 @@ func allocationRows(b *bench) {
 	row("standalone reads and numeric updates", 0, func() calls {
 		z, s := fill(new(sortedSet), n, addToZSet), fill(new(set.Set[string]), n, addToSet)
 		l, g := fill(new(list.List[string]), n, addToList), fill(new(geo.Index[string]), n, addToIndex)
-		h := fill(new(hashmap.Map[string, int]), n, func(h *hashmap.Map[string, int], i int) { h.Set(key(i), i) })
+		h := fill(new(hashmap.Map[string, int]), n, addCounter)
 		bits := must(bitmap.FromBytes(b.randomBytes(n)))
 		return calls{
 			"zset Score":     func() { z.Score(member) },

@@ -82,10 +82,9 @@ func (b *bench) hitRates(p policy, held int, trace []int) result {
 
 func (b *bench) replayOnServer(s *server, p policy, capacity int, trace []int) replay {
 	const getOrSet = `if redis.call('GET', KEYS[1]) then return 1 end redis.call('SET', KEYS[1], ARGV[1]) return 0`
-	const buffers = 256 << 10 // the connection's, which count towards the bound
 	s.do("FLUSHALL", "SYNC")
 	script := s.do("SCRIPT", "LOAD", getOrSet)
-	defer s.bound(p.onServer, capacity*serverBytesPerKey+buffers)()
+	defer s.bound(p.onServer, capacity*serverBytesPerKey)()
 	var pace time.Duration
 	if p.eviction == keyspace.AllKeysLRU {
 		pace = 25 * time.Microsecond

@@ -3,6 +3,12 @@
 //
 //	go run . [-suite targets,scale,wide,cache] [-run REGEXP] [-data DIR]
 //
+// The suites are:
+//   - targets: the speed, memory and allocation targets
+//   - scale: pauses, growth and the collector at 10M elements, which need about 8 GiB
+//   - wide: every command and method at three sizes, and unusual inputs
+//   - cache: hit rates and snapshots
+//
 // It starts redis-server and valkey-server on loopback if they are on the PATH.
 // A missed target is only reported. The exit status is 1 if a row fails to run,
 // or if a peer's answers differ from ours.
@@ -17,6 +23,8 @@ import (
 	"strings"
 )
 
+const defaultDataDir = "../../../shared/data"
+
 func main() {
 	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -29,7 +37,7 @@ func run() error {
 	suite := flag.String("suite", "targets", "comma-separated `names` among targets, scale, wide and cache, or all")
 	pattern := flag.String("run", "", "run only the rows whose name matches this `regexp`")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to `file`; timed loops carry the label entrant=NAME")
-	flag.StringVar(&b.dataDir, "data", "../../../shared/data", "`folder` of the real cities and bitmaps")
+	flag.StringVar(&b.dataDir, "data", defaultDataDir, "`folder` of the real cities and bitmaps")
 	flag.IntVar(&b.rounds, "rounds", 5, "timed rounds in a row")
 	flag.IntVar(&b.shrink, "shrink", 1, "divide sizes by `n`, to check that the rows run")
 	flag.BoolVar(&b.alone, "alone", false, "start no server")

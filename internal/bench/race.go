@@ -84,8 +84,9 @@ func (r *race[T]) run() result {
 	}
 	var spent time.Duration
 	for round := 0; round <= r.b.rounds; round++ {
+		inputs := r.draw()
 		start := time.Now()
-		times := r.round(round, r.draw())
+		times := r.round(round, inputs)
 		spent += time.Since(start)
 		late := r.hurry && spent > patience
 		if round > 0 || late {

@@ -141,7 +141,8 @@ func (s *server) usedMemory() float64 {
 
 // bound makes the server evict by policy once it has grown by so many bytes.
 func (s *server) bound(policy string, bytes int) (unbound func()) {
-	s.do("CONFIG", "SET", "maxmemory-policy", policy, "maxmemory", int(s.usedMemory())+bytes)
+	const buffers = 256 << 10 // the connection's, which count towards the bound
+	s.do("CONFIG", "SET", "maxmemory-policy", policy, "maxmemory", int(s.usedMemory())+bytes+buffers)
 	return func() { s.do("CONFIG", "SET", "maxmemory-policy", "noeviction", "maxmemory", 0) }
 }
 

@@ -19,16 +19,19 @@ type cache struct {
 	mixed loop[probe]
 }
 
+// loadedCache returns a lazy cache of n keys.
+func (b *bench) loadedCache(open func(*bench) cache, n int) func() cache {
+	return sync.OnceValue(func() cache {
+		c := open(b)
+		c.mixed(generate(n, func(i int) probe { return probe{key: key(i), value: value(i)} }))
+		return c
+	})
+}
+
 func stringRows(b *bench, s size) {
 	n := b.n(s)
-	load := func(open func(*bench) cache) func() cache {
-		return sync.OnceValue(func() cache {
-			c := open(b)
-			c.mixed(generate(n, func(i int) probe { return probe{key: key(i), value: value(i)} }))
-			return c
-		})
-	}
-	ours, goCache, otterCache, bunt := load(openOurs), load(openGoCache), load(openOtter), load(openBunt)
+	ours, goCache := b.loadedCache(openOurs, n), b.loadedCache(openGoCache, n)
+	otterCache, bunt := b.loadedCache(openOtter, n), b.loadedCache(openBunt, n)
 	const ops = 200 * thousand
 
 	b.row(fmt.Sprintf("keyspace %v: Get with a TTL", s), func() result {
@@ -61,9 +64,8 @@ func (b *bench) oneWriteInFour(i int) probe {
 // readLength reads a value that another core may have replaced.
 func readLength(s string) int { return len(s) + count(read(s) == 0) }
 
-func openOurs(b *bench) cache { return cacheOn(b.newDB(keyspace.Options{})) }
-
-func cacheOn(db *keyspace.DB) cache {
+func openOurs(b *bench) cache {
+	db := b.newDB(keyspace.Options{})
 	return cache{
 		get: func(keys []string) (sum int) {
 			for _, k := range keys {

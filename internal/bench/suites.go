@@ -6,7 +6,7 @@ import "slices"
 // filtered run pays only for its rows, and they are freed when it returns.
 type group = func(*bench)
 
-var allSuites = []string{"targets", "scale", "cache"}
+var allSuites = []string{"targets", "scale", "wide", "cache"}
 
 var suites = map[string][]group{
 	"targets": slices.Concat(
@@ -20,7 +20,28 @@ var suites = map[string][]group{
 		[]group{memoryRows, releaseRows, allocationRows},
 	),
 	"scale": append(over(scaleRows, containers...), expiryRow, collectorRow, editRows),
+	"wide":  wideSuite(),
 	"cache": {hitRateRows, snapshotRows},
+}
+
+var (
+	families   = []family{stringFamily, hashFamily, expiringHashFamily, listFamily, setFamily, zsetFamily, tiedFamily, geoFamily}
+	structures = []structure{zsetStructure, tiedStructure, setStructure, hashmapStructure, listStructure, bitmapStructure, geoStructure}
+)
+
+func wideSuite() []group {
+	sizes := []size{ten, thousand, million}
+	groups := over(keyRows, sizes...)
+	for _, f := range families {
+		groups = append(groups, over(f.rows, sizes...)...)
+	}
+	for _, s := range structures {
+		groups = append(groups, over(s.rows, sizes...)...)
+	}
+	for _, f := range untunedFamilies {
+		groups = append(groups, over(f.rows, ten, untunedSize)...)
+	}
+	return slices.Concat(groups, over(untunedBoardRows, untunedBoards...), []group{integerBoardRows, skewedKeyRows, cityRows, boundedRows})
 }
 
 // over returns a group of rows for each subject.

@@ -15,17 +15,13 @@ func addToZSet(z *sortedSet, i int)                 { must(z.Add(key(i), score(i
 func addToBytedance(z *bytedance.Float64Set, i int) { z.Add(score(i), key(i)) }
 func zaddCommand(i int) command                     { return command{"ZADD", "zset", score(i), key(i)} }
 
-// A board is the same sorted set, "zset" on the servers, in every entrant.
+// A board is the same sorted set in our package and in bytedance's.
 type board struct {
 	ours   *sortedSet
 	theirs *bytedance.Float64Set
 }
 
-func (b *bench) newBoard(n int, entry func(i int) probe, onServers bool) board {
-	if onServers {
-		b.flushServers()
-		b.sendAll(n, func(i int) command { return addCommand(entry(i)) })
-	}
+func (b *bench) newBoard(n int, entry func(i int) probe) board {
 	// Each is filled in one go and with its own strings, as in a real program.
 	z := board{new(sortedSet), bytedance.NewFloat64()}
 	z.addOurs(generate(n, entry))
@@ -94,7 +90,10 @@ func rangeCommand(rank int) command { return command{"ZRANGE", "zset", rank, ran
 
 func zsetRows(b *bench, s size) {
 	n := b.n(s)
-	z := sync.OnceValue(func() board { return b.newBoard(n, firstEntry, true) })
+	z := sync.OnceValue(func() board {
+		b.sendAll(n, zaddCommand)
+		return b.newBoard(n, firstEntry)
+	})
 	name := func(work string) string { return fmt.Sprintf("zset %v: %s", s, work) }
 	const ops = 100 * thousand
 	point, pointOnServer, page, pageOnServer := times(2), goal{}, times(2), goal{}

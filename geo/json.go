@@ -22,12 +22,9 @@ func (g *Index[M]) MarshalJSON() ([]byte, error) {
 	members := make([]jsonMember[M], g.Len())
 	for id := range members {
 		e := g.members.At(id)
-		if err := jsontext.Check(e.Key); err != nil {
-			return nil, err
-		}
 		members[id] = jsonMember[M]{&e.Key, &e.Value.point.Lng, &e.Value.point.Lat}
 	}
-	return json.Marshal(members)
+	return jsontext.Marshal(members)
 }
 
 // UnmarshalJSON replaces the contents of g with what [Index.MarshalJSON] encoded.

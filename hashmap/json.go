@@ -1,7 +1,6 @@
 package hashmap
 
 import (
-	"cmp"
 	"encoding/json"
 
 	"github.com/cinnabar/cinnabar/internal/jsontext"
@@ -13,12 +12,9 @@ import (
 func (m *Map[K, V]) MarshalJSON() ([]byte, error) {
 	object := make(map[K]V, m.Len())
 	for key, value := range m.All() {
-		if err := cmp.Or(jsontext.Check(key), jsontext.Check(value)); err != nil {
-			return nil, err
-		}
 		object[key] = value
 	}
-	return json.Marshal(object)
+	return jsontext.Marshal(object)
 }
 
 // UnmarshalJSON replaces the entries with those of a JSON object. JSON null,

@@ -9,13 +9,7 @@ import (
 // MarshalJSON encodes the list as encoding/json does a slice, front first. An
 // element that is a string but not valid UTF-8 is an error.
 func (l *List[T]) MarshalJSON() ([]byte, error) {
-	elements := l.AppendRange([]T{}, 0, -1)
-	for _, v := range elements {
-		if err := jsontext.Check(v); err != nil {
-			return nil, err
-		}
-	}
-	return json.Marshal(elements)
+	return jsontext.Marshal(l.AppendRange([]T{}, 0, -1))
 }
 
 // UnmarshalJSON replaces the contents with those of a JSON array. JSON null,

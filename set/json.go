@@ -13,11 +13,8 @@ func (s *Set[T]) MarshalJSON() ([]byte, error) {
 	members := make([]T, s.Len())
 	for i := range members {
 		members[i], _ = s.At(i)
-		if err := jsontext.Check(members[i]); err != nil {
-			return nil, err
-		}
 	}
-	return json.Marshal(members)
+	return jsontext.Marshal(members)
 }
 
 // UnmarshalJSON replaces the members with the values of a JSON array, which

@@ -21,12 +21,9 @@ type jsonPair[M Member, S Score] struct {
 func (s *Set[M, S]) MarshalJSON() ([]byte, error) {
 	pairs := make([]jsonPair[M, S], 0, s.Len())
 	for member, score := range s.All() {
-		if err := jsontext.Check(member); err != nil {
-			return nil, err
-		}
 		pairs = append(pairs, jsonPair[M, S]{&member, &jsonScore[S]{score}})
 	}
-	return json.Marshal(pairs)
+	return jsontext.Marshal(pairs)
 }
 
 // UnmarshalJSON replaces the contents of s with what [Set.MarshalJSON] encoded.

@@ -2,16 +2,23 @@
 package jsontext
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
-	"reflect"
-	"unicode/utf8"
 )
 
-// Check returns an error if v is a string that is not valid UTF-8, whose bad
-// bytes encoding/json would replace.
-func Check[T any](v T) error {
-	if r := reflect.ValueOf(v); r.Kind() == reflect.String && !utf8.ValidString(r.String()) {
-		return fmt.Errorf("JSON cannot hold %.40q, which is not valid UTF-8", r.String())
+// Marshal is json.Marshal, but fails if any string in v is not valid UTF-8.
+func Marshal(v any) ([]byte, error) {
+	data, err := json.Marshal(v)
+	// json.Marshal puts this escape for a bad byte, and writes a real U+FFFD unescaped.
+	for at := 0; err == nil; at += 2 {
+		skip := bytes.IndexByte(data[min(at, len(data)):], '\\')
+		if skip < 0 {
+			return data, nil
+		}
+		if at += skip; bytes.HasPrefix(data[at:], []byte(`\ufffd`)) {
+			err = fmt.Errorf("JSON cannot hold a string that is not valid UTF-8, after %#q", data[max(at-40, 0):at])
+		}
 	}
-	return nil
+	return nil, err
 }

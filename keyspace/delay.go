@@ -12,8 +12,12 @@ import (
 // DueAt returns member as an entry of a delay queue: a sorted set whose scores
 // are Unix milliseconds. It rounds up, so that the member is never due early.
 func DueAt(member string, due time.Time) Z {
-	return Z{member, float64(due.Add(time.Millisecond - 1).UnixMilli())}
+	millis := (due.Nanosecond() + 999_999) / 1e6
+	return Z{member, float64(due.Unix())*1000 + float64(millis)} // UnixMilli would wrap round for a far time
 }
+
+// Due returns the time that z's score stands for in a delay queue.
+func (z Z) Due() time.Time { return time.UnixMilli(int64(z.Score)) }
 
 // ZPopDue removes and returns up to count members of a delay queue whose time
 // has come, earliest first. See [DueAt].

@@ -55,7 +55,7 @@ func TestDelayWorkersTakeEachJobOnceAndOnTime(t *testing.T) {
 			}
 		}, func(ctx context.Context) (string, error) {
 			z, err := db.BZPopDue(ctx, "q")
-			if now := time.Now().UnixMilli(); err == nil && int64(z.Score) != now {
+			if now := time.Now().UnixMilli(); err == nil && z.Due().UnixMilli() != now {
 				t.Errorf("job due at %.0f was taken at %d", z.Score, now)
 			}
 			return z.Member, err

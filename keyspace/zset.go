@@ -3,6 +3,7 @@ package keyspace
 import (
 	"math"
 
+	"github.com/cinnabar/cinnabar/internal/span"
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 	"github.com/cinnabar/cinnabar/zset"
@@ -179,7 +180,8 @@ func (c *Commands) around(key, member string, n int, rev bool) (members []Ranked
 		if !ok {
 			return
 		}
-		r := ranks{from: rank - min(n, rank), to: rank + 1 + min(n, z.Len()-1-rank), rev: rev}
+		r := ranks{rev: rev}
+		r.from, r.to = span.Around(rank, n, z.Len())
 		next := r.from
 		if rev {
 			next = z.Len() - r.to

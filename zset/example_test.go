@@ -96,3 +96,18 @@ func ExampleSet_MarshalJSON() {
 	fmt.Println(string(data))
 	// Output: [{"member":"news","score":1.5},{"member":"pinned","score":"inf"}]
 }
+
+func ExampleSet_RevAround() {
+	var board zset.Set[string, int]
+	for points, player := range []string{"ana", "ben", "cho", "dev", "eli"} {
+		_, _ = board.Add(player, points)
+	}
+	for player, points := range board.RevAround("dev", 2) { // only one player is above dev
+		fmt.Println(player, points)
+	}
+	// Output:
+	// eli 4
+	// dev 3
+	// cho 2
+	// ben 1
+}

@@ -38,6 +38,21 @@ func (s *Set[M, S]) RevRange(start, stop int) iter.Seq2[M, S] {
 	return func(yield func(M, S) bool) { s.walkRange(start, stop, backward, yield) }
 }
 
+// Around yields member and up to n members either side of it, lowest score
+// first, or nothing if it is not in s.
+//
+// Cost: O(log n + k). Redis: ZRANK and ZRANGE.
+func (s *Set[M, S]) Around(member M, n int) iter.Seq2[M, S] {
+	return func(yield func(M, S) bool) { s.walkAround(member, n, forward, yield) }
+}
+
+// RevAround is [Set.Around] with the highest score first.
+//
+// Cost: O(log n + k). Redis: ZREVRANK and ZRANGE REV.
+func (s *Set[M, S]) RevAround(member M, n int) iter.Seq2[M, S] {
+	return func(yield func(M, S) bool) { s.walkAround(member, n, backward, yield) }
+}
+
 // RangeByScore yields the members whose scores are in the interval, lowest
 // first, after skipping offset of them. A negative offset yields nothing.
 //
@@ -75,6 +90,13 @@ func (s *Set[M, S]) walkRange(start, stop int, step direction, yield func(M, S) 
 		from, to = n-to, n-from
 	}
 	s.walkRanks(from, to, &walk[M, S]{step: step}, yield)
+}
+
+func (s *Set[M, S]) walkAround(member M, n int, step direction, yield func(M, S) bool) {
+	if rank, ok := s.Rank(member); ok && n >= 0 {
+		from, to := span.Around(rank, n, s.Len())
+		s.walkRanks(from, to, &walk[M, S]{step: step}, yield)
+	}
 }
 
 func (s *Set[M, S]) walkScores(in *Interval[S], offset int, step direction, yield func(M, S) bool) {

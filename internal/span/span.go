@@ -17,3 +17,7 @@ func Clamp[I int | int64](start, stop, n I) (from, to I) {
 	}
 	return start, stop + 1
 }
+
+// Around returns the half-open range of the indexes below n that are within
+// reach of i.
+func Around(i, reach, n int) (from, to int) { return i - min(reach, i), i + 1 + min(reach, n-1-i) }

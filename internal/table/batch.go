@@ -100,7 +100,7 @@ func (t *Table[K, V]) Fill(batches iter.Seq[[]K]) {
 }
 
 func (t *Table[K, V]) buildIndex() {
-	x := &seededIndex{Index: newIndex(t.Len()), seed: newSeed()}
+	x := &seededIndex{Index: newIndex(t.Len()), seed: NewSeed()}
 	t.index = x
 	var hashes [BatchLen]uint64
 	for start := 0; start < t.Len(); start += BatchLen {

@@ -6,19 +6,23 @@ import (
 	"math/rand/v2"
 )
 
-// A seed makes one table's hashes unpredictable, and unlike any other table's.
-type seed struct {
+// Seed makes one table's hashes unpredictable, and unlike any other table's.
+type Seed struct {
 	general maphash.Seed
 	words   [3]uint64
 }
 
-func newSeed() seed {
-	return seed{maphash.MakeSeed(), [3]uint64{rand.Uint64(), rand.Uint64(), rand.Uint64()}}
+// NewSeed returns a random Seed.
+func NewSeed() Seed {
+	return Seed{maphash.MakeSeed(), [3]uint64{rand.Uint64(), rand.Uint64(), rand.Uint64()}}
 }
+
+// Hash hashes a key for an [Index].
+func (s *Seed) Hash(key string) uint64 { return hashKey(s, key) }
 
 // hashKey hashes any key. The commonest keys fit two words, and mixing those
 // here costs less than the calls that lead to the runtime's hash.
-func hashKey[K comparable](s *seed, key K) uint64 {
+func hashKey[K comparable](s *Seed, key K) uint64 {
 	var a, b, length uint64
 	if p, ok := any(&key).(*string); ok {
 		switch k, n := *p, len(*p); {

@@ -33,7 +33,7 @@ type Table[K comparable, V any] struct {
 
 type seededIndex struct {
 	Index
-	seed seed
+	seed Seed
 }
 
 // Len returns the number of entries.

@@ -9,10 +9,10 @@ package engine
 import (
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"strings"
 	"sync/atomic"
 
+	"github.com/cinnabar/cinnabar/internal/table"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
@@ -60,7 +60,7 @@ type Config struct {
 type Engine struct {
 	shards [shardCount]shard // first, so that each starts a cache line
 
-	seed       maphash.Seed
+	seed       table.Seed
 	checkSlots bool
 	bound      *bound // nil without MaxMemory
 	closed     atomic.Bool
@@ -74,7 +74,7 @@ type Engine struct {
 
 // New returns an empty Engine.
 func New(config Config) *Engine {
-	e := &Engine{seed: maphash.MakeSeed(), checkSlots: config.CheckSlots}
+	e := &Engine{seed: table.NewSeed(), checkSlots: config.CheckSlots}
 	if config.MaxMemory > 0 {
 		e.bound = &bound{max: config.MaxMemory, Policy: config.Policy}
 	}
@@ -97,7 +97,7 @@ func (e *Engine) notify(keys []string, evicted bool) {
 	}
 }
 
-func (e *Engine) hash(key string) uint64 { return maphash.String(e.seed, key) }
+func (e *Engine) hash(key string) uint64 { return e.seed.Hash(key) }
 
 // shardIndex uses bits that a shard's index does not.
 func shardIndex(hash uint64) uint8 { return uint8(hash >> 8) }

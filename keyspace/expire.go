@@ -76,7 +76,8 @@ func after(ttl time.Duration) expiry {
 
 // at returns the expiry of a deadline, rounded up to a millisecond.
 func at(deadline time.Time, latest int64) (expiry, error) {
-	if deadline.After(time.UnixMilli(latest)) {
+	// The greatest Unix times wrap round inside a Time, where After misses them.
+	if deadline.Unix() > latest/1000 || deadline.Unix() >= 0 && deadline.After(time.UnixMilli(latest)) {
 		return expiry{}, fmt.Errorf("%w: the deadline is too far off", ErrInvalidTTL)
 	}
 	if deadline.Unix() < 0 {

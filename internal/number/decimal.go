@@ -24,25 +24,37 @@ func AddDecimal(text string, delta float64) (string, float64, error) {
 	if math.IsNaN(delta) {
 		return "", 0, ErrNaN
 	}
+	sum, ok := addShort(text, delta)
+	if !ok {
+		var err error
+		if sum, err = addLong(text, delta); err != nil {
+			return "", 0, err
+		}
+	}
+	value, err := strconv.ParseFloat(sum, 64)
+	if err != nil {
+		return "", 0, ErrOverflow
+	}
+	return sum, value, nil
+}
+
+// addLong adds any two numbers, slowly.
+func addLong(text string, delta float64) (string, error) {
 	sum, err := parseLong(text)
 	if err != nil {
-		return "", 0, err
+		return "", err
 	}
 	// Redis sees the increment as text, so 0.1 means a tenth and not the
 	// float64 nearest to it.
 	increment, err := parseLong(strconv.FormatFloat(delta, 'g', -1, 64))
 	if err != nil {
-		return "", 0, err
+		return "", err
 	}
 	text = strings.TrimSuffix(strings.TrimRight(sum.Add(sum, increment).Text('f', longDecimals), "0"), ".")
 	if text == "-0" {
 		text = "0"
 	}
-	value, err := strconv.ParseFloat(text, 64)
-	if err != nil {
-		return "", 0, ErrOverflow
-	}
-	return text, value, nil
+	return text, nil
 }
 
 // parseLong accepts the finite numbers that C's strtold does.

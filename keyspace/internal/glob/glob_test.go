@@ -1,0 +1,100 @@
+package glob
+
+import (
+	"strings"
+	"testing"
+)
+
+var cases = []struct {
+	pattern, name string
+	want          bool
+}{
+	{"", "", true},
+	{"", "a", false},
+	{"*", "", true},
+	{"**", "", true},
+	{"a*c", "a/b/c", true},
+	{"a*c", "abcd", false},
+	{"*ab", "aab", true},
+	{"*a*b", "xaybzb", true},
+	{"?", "", false},
+	{"?", "人", false},
+	{"???", "人", true},
+	{"A", "a", false},
+	{"[abc]", "b", true},
+	{"[^abc]", "b", false},
+	{"[^a]", "", false},
+	{"[!a]", "!", true},
+	{"[a-c]", "d", false},
+	{"[z-a]", "m", true},
+	{"[a-\xff]", "\x80", true},
+	{"[]", "]", false},
+	{"[^]", "a", true},
+	{`[\]]`, "]", true},
+	{`[a\-c]`, "b", false},
+	{"[a-]", "^", true}, // the range from ] to a, in a class left open
+	{"[ab", "b", true},
+	{"[", "[", false},
+	{`\*`, "*", true},
+	{`\*`, "a", false},
+	{`a\`, `a\`, true},
+}
+
+func TestMatch(t *testing.T) {
+	for _, c := range cases {
+		if got := Match(c.pattern, c.name); got != c.want {
+			t.Errorf("Match(%q, %q) = %t", c.pattern, c.name, got)
+		}
+	}
+}
+
+// Trying every way to share the name among the stars would never end.
+func TestManyStars(t *testing.T) {
+	pattern, name := strings.Repeat("*a", 200)+"*b", strings.Repeat("a", 100_000)
+	if Match(pattern, name) || !Match(pattern, name+"b") {
+		t.Error("the last byte does not decide the match")
+	}
+}
+
+// matchAllWays tracks every prefix of name that the pattern so far can match.
+func matchAllWays(pattern, name string) bool {
+	reached := make([]bool, len(name)+1)
+	reached[0] = true
+	for pattern != "" {
+		next, width := make([]bool, len(name)+1), 1
+		if pattern[0] == '*' {
+			for n := range next {
+				next[n] = reached[n] || n > 0 && next[n-1]
+			}
+		} else {
+			width, _ = matchByte(pattern, 0)
+			for n := range len(name) {
+				_, ok := matchByte(pattern, name[n])
+				next[n+1] = reached[n] && ok
+			}
+		}
+		pattern, reached = pattern[width:], next
+	}
+	return reached[len(name)]
+}
+
+func FuzzMatch(f *testing.F) {
+	for _, c := range cases {
+		f.Add(c.pattern, c.name)
+	}
+	f.Fuzz(func(t *testing.T, pattern, name string) {
+		if len(pattern)+len(name) > 200 {
+			t.Skip("too slow for the model")
+		}
+		if got, want := Match(pattern, name), matchAllWays(pattern, name); got != want {
+			t.Errorf("Match(%q, %q) = %t, want %t", pattern, name, got, want)
+		}
+		var escaped []byte
+		for _, b := range []byte(name) {
+			escaped = append(escaped, '\\', b)
+		}
+		if got := Match(string(escaped), pattern); got != (name == pattern) || !Match(string(escaped), name) {
+			t.Errorf("%q matches something other than %q alone", escaped, name)
+		}
+	})
+}

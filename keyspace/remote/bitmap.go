@@ -108,8 +108,8 @@ func (c *Client) BitField(key string, ops ...keyspace.BitFieldOp) ([]keyspace.Ma
 			continue
 		}
 		set := op.Action == keyspace.BitFieldSet
-		if set && !op.Signed && op.Overflow == keyspace.OverflowSat {
-			op.Value = max(op.Value, 0) // a server would saturate a negative one upwards
+		if set && op.Overflow == keyspace.OverflowSat { // a server may saturate a low value upwards
+			op.Value = max(op.Value, choose(op.Signed, int64(-1)<<(op.Width-1), 0))
 		}
 		r.arg("overflow", [...]string{"wrap", "sat", "fail"}[op.Overflow], choose(set, "set", "incrby"), field, op.Offset, op.Value)
 		r.writes = true

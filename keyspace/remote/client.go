@@ -15,7 +15,7 @@ import (
 // Client is a [keyspace.Store] on a server or a cluster, safe for concurrent
 // use. Create one with [New].
 type Client struct {
-	sealed
+	sealed  //nolint:unused // it makes a Store
 	rdb     redis.UniversalClient
 	server  *redis.Client        // rdb, unless it is a cluster
 	cluster *redis.ClusterClient // rdb, if it is one
@@ -25,7 +25,7 @@ type Client struct {
 	route processor // where commands go: rdb, or one node, connection or pipeline of it
 }
 
-type sealed = seal.Seal
+type sealed = seal.Seal //nolint:unused // Client embeds it
 
 type processor interface {
 	Process(ctx context.Context, cmd redis.Cmder) error

@@ -116,6 +116,9 @@ func (j *copier) record(change func()) {
 
 func (j *copier) copyAndCount(ctx context.Context, key string) error {
 	copied, err := j.copy(ctx, key)
+	if errors.Is(err, errScratchLost) { // perhaps only because its fields expired
+		copied, err = j.copy(ctx, key)
+	}
 	if err != nil && !errors.Is(err, errOtherType) {
 		return fmt.Errorf("copying %.100q: %w", key, err)
 	}

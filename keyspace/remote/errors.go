@@ -30,10 +30,6 @@ var replyErrors = []struct {
 	{"index out of range", keyspace.ErrOutOfRange},
 	{"string exceeds maximum allowed size", keyspace.ErrTooLarge},
 	{"invalid expire time", keyspace.ErrInvalidTTL},
-	// Arguments are checked first, so these mean that the server lacks something.
-	{"unknown command", errors.ErrUnsupported},
-	{"unknown subcommand", errors.ErrUnsupported},
-	{"syntax error", errors.ErrUnsupported},
 	// The scripts' own.
 	{"FULL", keyspace.ErrFull},
 	{"NOMEMBER", keyspace.ErrNoSuchMember},
@@ -48,13 +44,13 @@ func translate(err error, wrote bool) error {
 	if reply, ok := errors.AsType[redis.Error](err); ok {
 		text := strings.TrimPrefix(reply.Error(), "ERR ")
 		for _, known := range replyErrors {
-			switch {
-			case !strings.HasPrefix(text, known.prefix):
-			case errors.Is(errors.ErrUnsupported, known.sentinel):
-				return fmt.Errorf("%w: %w", known.sentinel, err) // the reply says what is lacking
-			default:
+			if strings.HasPrefix(text, known.prefix) {
 				return known.sentinel
 			}
+		}
+		// The arguments have been checked, so the server lacks a command or an option.
+		if strings.HasPrefix(strings.ToLower(text), "unknown ") || strings.HasPrefix(text, "syntax error") {
+			return fmt.Errorf("%w: %w", errors.ErrUnsupported, err)
 		}
 		return err
 	}

@@ -2,6 +2,7 @@ package remote
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/redis/go-redis/v9"
 
@@ -71,7 +72,7 @@ func (c *Client) LLen(key string) (int, error) { return c.read("llen", key).int(
 
 // LIndex is [keyspace.Commands.LIndex].
 func (c *Client) LIndex(key string, index int) (val string, ok bool, err error) {
-	return c.read("lindex", key).arg(index).text()
+	return c.read("lindex", key).arg(negatable(index)).text()
 }
 
 // LRange is [keyspace.Commands.LRange].
@@ -81,6 +82,8 @@ func (c *Client) LRange(key string, start, stop int) ([]string, error) {
 
 // LSet is [keyspace.Commands.LSet].
 func (c *Client) LSet(key string, index int, val string) error {
+	index = min(max(index, math.MinInt32), math.MaxInt32) // a server would drop the higher bits
+
 	return c.write("lset", key).arg(index, val).done()
 }
 

@@ -42,7 +42,8 @@ func (c *Client) nodeFor(key string) (*redis.Client, error) {
 	if c.cluster == nil {
 		return c.server, nil
 	}
-	return c.cluster.MasterForKey(c.ctx, key)
+	// Callers share the loading of the slots, so a short deadline would fail them all.
+	return c.cluster.MasterForKey(context.WithoutCancel(c.ctx), key)
 }
 
 // eachNode calls f on one node after another, until it fails.
@@ -57,7 +58,7 @@ func (c *Client) eachNode(f func(node *Client) error) error {
 // Keys is [keyspace.Commands.Keys], one node after another on a cluster.
 func (c *Client) Keys(pattern string) (keys []string, err error) {
 	err = c.eachNode(func(node *Client) error {
-		some, err := node.read("keys").arg(pattern).texts()
+		some, err := node.read("keys").arg(glob(pattern)).texts()
 		keys = append(keys, some...)
 		return err
 	})

@@ -135,7 +135,7 @@ func unixMillis(t time.Time) int64 {
 	return max(t.Add(time.Millisecond-1).UnixMilli(), 1)
 }
 
-// negatable keeps n from the one value that servers refuse as a count or rank.
+// negatable keeps n from the one value that servers refuse, or misread as an index.
 func negatable(n int) int { return max(n, -math.MaxInt) }
 
 func choose[T any](first bool, a, b T) T {

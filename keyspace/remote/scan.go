@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"strings"
 
 	"github.com/redis/go-redis/v9"
 
@@ -39,8 +40,13 @@ func (c *Client) Scan(cursor uint64, opts keyspace.ScanOptions) (keys []string, 
 	return keys, index<<nodeShift | next, nil
 }
 
+// glob makes a run of stars one star, since on a server only that matches "".
+func glob(pattern string) string {
+	return choose(len(pattern) > 1 && strings.Trim(pattern, "*") == "", "*", pattern)
+}
+
 func (r *request) scan(cursor uint64, opts keyspace.ScanOptions) ([]string, uint64, error) {
-	r.arg(cursor, "count", cmp.Or(opts.Count, 100)).argIf(opts.Match != "", "match", opts.Match).
+	r.arg(cursor, "count", cmp.Or(opts.Count, 100)).argIf(opts.Match != "", "match", glob(opts.Match)).
 		argIf(opts.Type != keyspace.TypeNone, "type", opts.Type.String())
 	cmd, _, err := send(r, func(ctx context.Context, args ...any) *redis.ScanCmd { return redis.NewScanCmd(ctx, nil, args...) })
 	page, next := cmd.Val()

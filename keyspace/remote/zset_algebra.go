@@ -17,9 +17,11 @@ func (r *request) combine(opts keyspace.ZCombineOptions, keys []string) *request
 	if opts.Aggregate != zset.Sum {
 		r.arg("aggregate", choose(opts.Aggregate == zset.Min, "min", "max"))
 	}
-	// A DB checks the options only once it has the sets, so dry cannot.
-	_, err := zset.UnionWith(opts, make([]*zset.Set[string, float64], len(keys))...)
-	return r.check(r.named(err))
+	// A DB checks the options only after the keys' types, so dry cannot.
+	if _, err := zset.UnionWith(opts, make([]*zset.Set[string, float64], len(keys))...); err != nil {
+		r.check(r.ready()).check1(r.client.ZInterCard(1, keys...)).check(r.named(err))
+	}
+	return r
 }
 
 // ZUnion is [keyspace.Commands.ZUnion].

@@ -1,0 +1,183 @@
+package remote_test
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/cinnabar/cinnabar/keyspace"
+)
+
+var errSoldOut = errors.New("sold out")
+
+func TestAStockOfTenSellsTenTimes(t *testing.T) {
+	eachTarget(t, func(t *testing.T, on target) {
+		const stock, orders = "{shop}stock", "{shop}orders"
+		c := on.connect(t)
+		check(t, c.Set(stock, "10", 0))
+		var sold atomic.Int32
+		together(16, func(buyer int) {
+			own := on.connect(t)
+			for range 2 {
+				err := own.Update([]string{stock, orders}, func(tx *keyspace.Tx) error {
+					must(tx.RPush(orders, strconv.Itoa(buyer)))
+					if must(tx.Decr(stock)) < 0 {
+						return errSoldOut
+					}
+					return nil
+				})
+				if err == nil {
+					sold.Add(1)
+				} else {
+					wantErr(t, "Update", err, errSoldOut)
+				}
+				err = own.View([]string{stock, orders}, func(tx *keyspace.Tx) error {
+					left, _, err := tx.Get(stock)
+					if n := must(tx.LLen(orders)); left != strconv.Itoa(10-n) {
+						return fmt.Errorf("%s left after %d orders", left, n)
+					}
+					return err
+				})
+				wantErr(t, "View", err, nil)
+			}
+		})
+		if left, _, _ := c.Get(stock); sold.Load() != 10 || left != "0" || must(c.LLen(orders)) != 10 {
+			t.Errorf("sold %d, with %s left and %d orders", sold.Load(), left, must(c.LLen(orders)))
+		}
+	})
+}
+
+var filled = strings.Fields("{k}text {k}number {k}ones {k}hash {k}list {k}set {k}zset {k}lex {k}geo {k}none {k}text")
+
+// changeEverything reads its own writes on the way.
+func changeEverything(tx *keyspace.Tx) error {
+	must(tx.RPush("{k}list", strconv.Itoa(must(tx.SCard("{k}set")))))
+	return errors.Join(
+		errOf(tx.IncrBy("{k}number", int64(must(tx.LLen("{k}list"))))),
+		errOf(tx.HSet("{k}hash", keyspace.Field{Name: "new"})),
+		errOf(tx.HExpireAt("{k}hash", farOff.Add(time.Hour), "b")),
+		errOf(tx.ZIncrBy("{k}zset", "a", 0.1)),
+		errOf(tx.ExpireAt("{k}ones", farOff)),
+		errOf(tx.Del("{k}lex")),
+		tx.Rename("{k}set", "{k}text"),
+		tx.Set("{k}none", "", 0),
+	)
+}
+
+func exactly(s keyspace.Store) string {
+	return describeWith(s, func(v any) string { return fmt.Sprintf("%#v", v) })
+}
+
+func TestUpdateDoesWhatItDoesOnADB(t *testing.T) {
+	eachTarget(t, func(t *testing.T, on target) {
+		c, db := on.connect(t), local(t, keyspace.Options{})
+		same := func(when string) {
+			t.Helper()
+			if got, want := exactly(c), exactly(db); got != want {
+				t.Errorf("%s, keys are %s\nwant %s", when, got, want)
+			}
+		}
+		fill(t, c)
+		fill(t, db)
+		wantErr(t, "an error", c.Update(filled, func(tx *keyspace.Tx) error { return errors.Join(changeEverything(tx), errSoldOut) }), errSoldOut)
+		func() {
+			defer func() { wantErr(t, "a panic", recover().(error), errSoldOut) }()
+			_ = c.Update(filled, func(tx *keyspace.Tx) error { panic(errors.Join(changeEverything(tx), errSoldOut)) })
+		}()
+		set := func(tx *keyspace.Tx) error { return tx.Set("{k}text", "x", 0) }
+		wantErr(t, "a write in View", c.View(filled, set), keyspace.ErrReadOnly)
+		wantErr(t, "another key", c.Update([]string{"{k}list"}, set), keyspace.ErrUndeclaredKey)
+		wantErr(t, "no keys", c.Update(nil, set), keyspace.ErrUndeclaredKey)
+		wantErr(t, "a nil fn", c.Update(filled, nil), keyspace.ErrInvalidOptions)
+		wantErr(t, "a nil fn in View", c.View(filled, nil), keyspace.ErrInvalidOptions)
+		if on.cluster {
+			wantErr(t, "two slots", c.Update([]string{"{k}text", "b"}, set), keyspace.ErrCrossSlot)
+			wantErr(t, "two slots in View", c.View([]string{"{k}text", "b"}, set), keyspace.ErrCrossSlot)
+		}
+		same("after failures")
+
+		check(t, errors.Join(c.Update(filled, changeEverything), db.Update(filled, changeEverything)))
+		same("after a commit")
+	})
+}
+
+func TestUpdateRunsAgainOnlyForAConflict(t *testing.T) {
+	eachTarget(t, func(t *testing.T, on target) {
+		c, other := on.connect(t), on.connect(t)
+		runs := 0
+		check(t, c.Update([]string{"{k}read", "{k}written"}, func(tx *keyspace.Tx) error {
+			if runs++; runs == 1 {
+				check(t, other.Set("{k}read", "changed", 0))
+			}
+			val, _, _ := tx.Get("{k}read")
+			return errOf(tx.RPush("{k}written", val))
+		}))
+		if got := must(c.LRange("{k}written", 0, -1)); runs != 2 || fmt.Sprint(got) != "[changed]" {
+			t.Errorf("%d runs wrote %q", runs, got)
+		}
+
+		// A key that is only read must not be rewritten, which would disturb its watchers.
+		fill(t, c)
+		runs = 0
+		check(t, c.Update(filled, func(tx *keyspace.Tx) error {
+			if runs++; runs == 1 {
+				check(t, other.Update(append(filled, "{k}other"), func(tx *keyspace.Tx) error { return tx.Set("{k}other", "", 0) }))
+			}
+			return tx.Set("{k}none", "", 0)
+		}))
+		if runs != 1 {
+			t.Errorf("%d runs with no conflict", runs)
+		}
+	})
+}
+
+func TestUpdateDoesNotCommitOnceItsWatchIsLost(t *testing.T) {
+	eachTarget(t, func(t *testing.T, on target) {
+		var p proxy
+		c, other := on.connect(t, p.install), on.connect(t)
+		incr := func(tx *keyspace.Tx) error {
+			must(other.IncrBy("n", 100))
+			return errOf(tx.Incr("n"))
+		}
+		p.dropReplyTo("evalsha")
+		if err := c.Update([]string{"n"}, incr); err == nil || errors.Is(err, keyspace.ErrUnknownOutcome) {
+			t.Errorf("Update() with its download dropped: %v", err)
+		}
+		must(other.Del("n"))
+
+		err := c.Update([]string{"n"}, func(tx *keyspace.Tx) error {
+			check(t, on.nodeOf(t, "n").ClientKillByFilter(t.Context(), "type", "normal").Err())
+			other = on.connect(t)
+			return incr(tx)
+		})
+		if n, _, _ := other.Get("n"); err == nil || n != "100" {
+			t.Errorf("Update() with its connection cut: %v, and n = %s, want 100", err, n)
+		}
+	})
+}
+
+func TestTransactionsRefuseWhatTheyCannotHold(t *testing.T) {
+	eachTarget(t, func(t *testing.T, on target) {
+		c := on.connect(t)
+		must(c.RPush("{k}long", make([]string, 100_000)...))
+		must(c.SAdd("{k}one", "a"))
+		must(c.SetRange("{k}wide", 16<<20, "x"))
+		check(t, on.dial(t).Do(t.Context(), "xadd", "{k}stream", "*", "a", "b").Err())
+		never := func(*keyspace.Tx) error { return errSoldOut }
+		wantErr(t, "at the limit", c.View([]string{"{k}long"}, never), errSoldOut)
+		wantErr(t, "many elements", c.View([]string{"{k}one", "{k}long"}, never), keyspace.ErrTooLarge)
+		wantErr(t, "many bytes", c.Update([]string{"{k}wide"}, never), keyspace.ErrTooLarge)
+		wantErr(t, "a stream", c.Update([]string{"{k}stream"}, never), errors.ErrUnsupported)
+		wantErr(t, "growth", c.Update([]string{"{k}new"}, func(tx *keyspace.Tx) error {
+			return errOf(tx.SetBit("{k}new", math.MaxUint32, true))
+		}), keyspace.ErrTooLarge)
+		if must(c.Exists("{k}new")) != 0 {
+			t.Error("a refused Update wrote its key")
+		}
+	})
+}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"log"
 	"math"
 	"os"
@@ -48,26 +49,25 @@ func (b *board) award(player string, points int64) error {
 	return err
 }
 
-// page returns n rows, after skipping the best few.
-func (b *board) page(skip, n int) []row {
+func (b *board) top(n int) []row {
 	if n <= 0 {
 		return nil // a stop of -1 would mean the last player
 	}
-	var rows []row
-	for player, score := range b.scores.RevRange(skip, skip+n-1) {
-		rows = append(rows, row{skip + len(rows) + 1, player, score / maxAwards})
-	}
-	return rows
+	return b.rows(b.scores.RevRange(0, n-1))
 }
 
 // around returns a player's row and up to n on either side.
 func (b *board) around(player string, n int) []row {
-	rank, ok := b.scores.RevRank(player)
-	if !ok {
-		return nil
+	return b.rows(b.scores.RevAround(player, n))
+}
+
+func (b *board) rows(players iter.Seq2[string, int64]) []row {
+	var rows []row
+	for player, score := range players {
+		rank, _ := b.scores.RevRank(player)
+		rows = append(rows, row{rank + 1, player, score / maxAwards})
 	}
-	above := min(n, rank) // a negative rank would count from the bottom
-	return b.page(rank-above, above+1+n)
+	return rows
 }
 
 func main() {
@@ -95,7 +95,7 @@ func run(w io.Writer) error {
 	}
 
 	fmt.Fprintln(w, "\nThe top five. In a tie, whoever got there first is ahead:")
-	printRows(w, b.page(0, 5))
+	printRows(w, b.top(5))
 
 	if rank, ok := b.scores.RevRank("bo"); ok {
 		fmt.Fprintf(w, "\nbo is number %d of %d:\n", rank+1, b.scores.Len())

@@ -5,7 +5,7 @@
 //
 // The suites are:
 //   - targets: the speed, memory and allocation targets
-//   - scale: pauses, growth and the collector at 10M elements, which need about 8 GiB
+//   - scale: pauses, growth and the collector at 10M elements
 //   - wide: every command and method at three sizes, and unusual inputs
 //   - cache: hit rates and snapshots
 //

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"slices"
 	"sync"
 )
 
@@ -42,12 +43,12 @@ type structure struct {
 // structureOf adds the methods that all types share to own. build returns a
 // collection of the n elements that start at from.
 func structureOf[C any, P collection[C]](name string, build func(b *bench, from, n int) *C, own []method[C]) structure {
-	methods := append(own[:len(own):len(own)], []method[C]{
+	methods := slices.Concat(own, []method[C]{
 		{"Clone", linear, func(x *subject[C], _ *call) int { return count(P(x.it).Clone() != nil) }},
 		{"MarshalJSON", linear, func(x *subject[C], _ *call) int { return len(must(P(x.it).MarshalJSON())) }},
 		{"UnmarshalJSON", linear, func(x *subject[C], _ *call) int { check(P(new(C)).UnmarshalJSON(x.json)); return 0 }},
 		{"Clear", empties, func(x *subject[C], _ *call) int { P(x.it).Clear(); return 0 }},
-	}...)
+	})
 	rows := func(b *bench, s size) {
 		n := b.n(s)
 		var p *plan

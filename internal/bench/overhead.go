@@ -106,7 +106,7 @@ func (o overhead) zsetRows() {
 				page = append(page, keyspace.Z{Member: m, Score: s})
 			}
 			escaped = page
-			return readAll(page)
+			return readAll(escaped)
 		})
 	expiring := func() *keyspace.DB { must(db().Expire("zset", ttl)); return db() }
 	versus(o, "ZScore with a TTL", copyOverhead, members, expiring, z, zscore, directScore)

@@ -48,7 +48,7 @@ var keySpecs = []spec{
 	{"Update, one Set", writes, "SET $key $fresh", func(db *database, c *call) error {
 		return db.Update([]string{c.key}, func(tx *keyspace.Tx) error { return tx.Set(c.key, c.fresh, 0) })
 	}},
-	{"Update, a transfer", writes, "DECRBY $counter 5; INCRBY $dst 5", func(db *database, c *call) error { return transfer(db, c) }},
+	{"Update, a transfer", writes, "DECRBY $counter 5; INCRBY $dst 5", transfer},
 	{"Set", writes, "SET $key $fresh EX 3600", func(db *database, c *call) error { return db.Set(c.key, c.fresh, ttl) }},
 	{"SetNX", writes, "SET $dst $value NX", func(db *database, c *call) error { return err2(db.SetNX(c.dst, c.value, 0)) }},
 	{"SetWith", writes, "SET $key $fresh XX KEEPTTL", func(db *database, c *call) error {

@@ -10,17 +10,19 @@ import (
 	"github.com/cinnabar/cinnabar/internal/sphere"
 )
 
-// An item is a member's entry on the curve. It repeats the point, so that a
-// search looks in the table only for the members that it returns.
-type item struct {
+// An item is a member's entry on the curve. It repeats what the table holds,
+// because fetching each hit from there takes a third of a search's time.
+type item[M comparable] struct {
+	member  M
 	point   sphere.Point
-	arrival uint32
-	id      uint32
+	arrival uint64
 }
 
-// tie orders the items of one leaf cell: those on one spot come together, so
+// tieOf orders the items of one leaf cell: those on one spot come together, so
 // that a search can step over them all, and then by arrival.
-func (it item) tie() uint64 { return spotStart(it.point) | uint64(it.arrival) }
+func tieOf(p sphere.Point, arrival uint64) uint64 { return spotStart(p) | arrival%spotSize }
+
+func (it *item[M]) tie() uint64 { return tieOf(it.point, it.arrival) }
 
 // spotSize is the number of ties that belong to one spot.
 const spotSize = 1 << 32
@@ -31,10 +33,10 @@ func spotStart(p sphere.Point) uint64 {
 	return (hi ^ lo) >> 1 &^ (spotSize - 1) // with the top bit clear, the next spot's start cannot overflow
 }
 
-type itemOwner struct{}
+type itemOwner[M comparable] struct{}
 
-func (itemOwner) Tie(it item) uint64           { return it.tie() }
-func (itemOwner) Moved([]item, ordered.PageID) {}
+func (itemOwner[M]) Tie(it item[M]) uint64           { return it.tie() }
+func (itemOwner[M]) Moved([]item[M], ordered.PageID) {}
 
 // A curve takes pages above flatMax items, and gives them up at flatAgain.
 const (
@@ -44,41 +46,41 @@ const (
 
 // A curve holds items in order of key and tie: in two plain slices while they
 // are few, and otherwise in pages.
-type curve struct {
+type curve[M comparable] struct {
 	keys  []uint64
-	items []item
-	pages *ordered.Seq[uint64, item, uint64]
+	items []item[M]
+	pages *ordered.Seq[uint64, item[M], uint64]
 }
 
-func newPages() *ordered.Seq[uint64, item, uint64] {
-	pages := new(ordered.Seq[uint64, item, uint64])
-	pages.Init(itemOwner{})
+func newPages[M comparable]() *ordered.Seq[uint64, item[M], uint64] {
+	pages := new(ordered.Seq[uint64, item[M], uint64])
+	pages.Init(itemOwner[M]{})
 	return pages
 }
 
-func (c *curve) clone() curve {
+func (c *curve[M]) clone() curve[M] {
 	if c.pages == nil {
-		return curve{keys: slices.Clone(c.keys), items: slices.Clone(c.items)}
+		return curve[M]{keys: slices.Clone(c.keys), items: slices.Clone(c.items)}
 	}
-	pages := newPages()
+	pages := newPages[M]()
 	pages.CopyFrom(c.pages)
-	return curve{pages: pages}
+	return curve[M]{pages: pages}
 }
 
 // flatIndex returns the number of flat items that sort before key and tie.
-func (c *curve) flatIndex(key, tie uint64) int {
+func (c *curve[M]) flatIndex(key, tie uint64) int {
 	return sort.Search(len(c.keys), func(i int) bool {
 		return c.keys[i] > key || c.keys[i] == key && c.items[i].tie() >= tie
 	})
 }
 
-func (c *curve) insert(key uint64, it item) {
+func (c *curve[M]) insert(key uint64, it item[M]) {
 	if len(c.keys) == flatMax {
-		pages := newPages()
+		pages := newPages[M]()
 		for i, key := range c.keys {
 			pages.Insert(key, c.items[i])
 		}
-		*c = curve{pages: pages}
+		*c = curve[M]{pages: pages}
 	}
 	if c.pages != nil {
 		c.pages.Insert(key, it)
@@ -89,7 +91,7 @@ func (c *curve) insert(key uint64, it item) {
 }
 
 // remove takes out an item that is on the curve.
-func (c *curve) remove(key, tie uint64) {
+func (c *curve[M]) remove(key, tie uint64) {
 	if c.pages == nil {
 		i := c.flatIndex(key, tie)
 		c.keys, c.items = slices.Delete(c.keys, i, i+1), slices.Delete(c.items, i, i+1)
@@ -101,29 +103,41 @@ func (c *curve) remove(key, tie uint64) {
 	pos, _ := c.pages.Find(key, tie)
 	c.pages.Delete(pos, 1)
 	if c.pages.Len() == flatAgain {
-		var flat curve
-		for at := c.seek(0, 0); len(at.keys) > 0; at.skip(len(at.keys)) {
-			flat.keys, flat.items = append(flat.keys, at.keys...), append(flat.items, at.items...)
+		var flat curve[M]
+		for at := c.seek(0, 0); !at.Done(); at.Skip(len(at.Keys)) {
+			flat.keys, flat.items = append(flat.keys, at.Keys...), append(flat.items, at.Values...)
 		}
 		*c = flat
 	}
 }
 
 // move replaces an item that is on the curve with another.
-func (c *curve) move(oldKey uint64, old item, key uint64, it item) {
+func (c *curve[M]) move(oldKey, oldTie, key uint64, it item[M]) {
 	if c.pages == nil {
-		c.remove(oldKey, old.tie())
+		c.remove(oldKey, oldTie)
 		c.insert(key, it)
 		return
 	}
-	pos, _ := c.pages.Find(oldKey, old.tie())
+	pos, _ := c.pages.Find(oldKey, oldTie)
 	c.pages.Move(pos, key, it)
 }
 
-// update overwrites the item with the same key and tie as it.
-func (c *curve) update(key uint64, it item) { c.seek(key, it.tie()).items[0] = it }
-
-func (c *curve) contains(key, tie uint64) bool {
+func (c *curve[M]) contains(key, tie uint64) bool {
 	at := c.seek(key, tie)
-	return len(at.keys) > 0 && at.keys[0] == key && at.items[0].tie() == tie
+	return !at.Done() && at.Keys[0] == key && at.Values[0].tie() == tie
 }
+
+type cursor[M comparable] = sphere.Cursor[uint64, item[M]]
+
+// seek returns a cursor at the first item that does not sort before key and tie.
+func (c *curve[M]) seek(key, tie uint64) (at cursor[M]) {
+	if c.pages == nil {
+		i := c.flatIndex(key, tie)
+		return cursor[M]{Keys: c.keys[i:], Values: c.items[i:]}
+	}
+	pos, _ := c.pages.Find(key, tie)
+	at.MoveTo(pos)
+	return at
+}
+
+func (c *curve[M]) seekKey(key uint64) cursor[M] { return c.seek(key, 0) }

@@ -34,7 +34,7 @@ func disc(c sphere.Cell) (center sphere.Point, radius float64) {
 // cover appends to cells, in order, a few that together hold r. S2's own bound
 // for a cap allocates and spans some twenty times the area, so this one projects
 // the cap onto each face.
-func cover(cells []sphere.Cell, r *sphere.Region) []sphere.Cell {
+func cover(cells []sphere.Patch, r *sphere.Region) []sphere.Patch {
 	p := r.Center.Vector()
 	x, y, z := p.X, p.Y, p.Z
 	// The center along each face's axes: two across it, and one through it.

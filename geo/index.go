@@ -14,9 +14,9 @@ type Index[M comparable] struct {
 	_ nocopy.Marker
 
 	// Between calls, as Check in export_test.go asserts, curve has one item for
-	// each member, with that member's id and place.
+	// each member, at that member's place.
 	members table.Table[M, place]
-	curve   curve
+	curve   curve[M]
 
 	// arrivals counts the times that a member was added or moved. It never goes
 	// back, so that a walk can tell who arrived after it began.
@@ -30,7 +30,7 @@ type place struct {
 	arrival uint64
 }
 
-func (p place) item(id int) item { return item{p.point, uint32(p.arrival), uint32(id)} }
+func (p place) tie() uint64 { return tieOf(p.point, p.arrival) }
 
 // Len returns the number of members.
 //
@@ -46,15 +46,16 @@ func (g *Index[M]) Add(member M, p Point) (added bool, err error) {
 		return false, err
 	}
 	id, added := g.members.Put(member)
-	at := &g.members.At(id).Value
+	entry := g.members.At(id)
+	at := &entry.Value
 	switch {
 	case added:
 		*at = g.arrive(sphere.Point(p))
-		g.curve.insert(at.key, at.item(id))
+		g.curve.insert(at.key, item[M]{entry.Key, at.point, at.arrival})
 	case at.point != sphere.Point(p):
 		from := *at
 		*at = g.arrive(sphere.Point(p))
-		g.curve.move(from.key, from.item(id), at.key, at.item(id))
+		g.curve.move(from.key, from.tie(), at.key, item[M]{entry.Key, at.point, at.arrival})
 	}
 	return added, nil
 }
@@ -63,8 +64,8 @@ func (g *Index[M]) Add(member M, p Point) (added bool, err error) {
 func (g *Index[M]) arrive(p sphere.Point) place {
 	g.arrivals++
 	at := place{p, keyOf(p), g.arrivals}
-	// An item has room for only 32 bits of its arrival, which in time repeat.
-	for at.arrival>>32 > 0 && g.curve.contains(at.key, at.item(0).tie()) {
+	// A tie has room for only 32 bits of its arrival, which in time repeat.
+	for at.arrival>>32 > 0 && g.curve.contains(at.key, at.tie()) {
 		g.arrivals++
 		at.arrival++
 	}
@@ -80,12 +81,8 @@ func (g *Index[M]) Remove(member M) bool {
 		return false
 	}
 	gone := g.members.At(id).Value
-	g.curve.remove(gone.key, gone.item(id).tie())
+	g.curve.remove(gone.key, gone.tie())
 	g.members.RemoveAt(id)
-	if id < g.Len() { // another member has taken the id
-		heir := g.members.At(id).Value
-		g.curve.update(heir.key, heir.item(id))
-	}
 	return true
 }
 
@@ -151,5 +148,5 @@ func (g *Index[M]) Clone() *Index[M] {
 // Cost: O(1). Redis: DEL.
 func (g *Index[M]) Clear() {
 	g.members.Clear()
-	g.curve = curve{}
+	g.curve = curve[M]{}
 }

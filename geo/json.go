@@ -8,6 +8,10 @@ import (
 	"github.com/cinnabar/cinnabar/internal/jsontext"
 )
 
+// This instance also lets importers, which compile Index's methods themselves,
+// inline the helpers of our internal packages. Without one, a look-up allocates.
+var _ json.Marshaler = (*Index[string])(nil)
+
 // jsonMember has pointers, to tell a missing field from a zero one.
 type jsonMember[M any] struct {
 	Member *M       `json:"member"`

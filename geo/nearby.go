@@ -2,7 +2,7 @@ package geo
 
 import (
 	"iter"
-	"sync"
+	"math"
 
 	"github.com/cinnabar/cinnabar/internal/sphere"
 )
@@ -23,68 +23,87 @@ func (g *Index[M]) Nearby(p Point, within Distance) (iter.Seq[Hit[M]], error) {
 	}
 	prepared := region // unlike region, captured by value
 	return func(yield func(Hit[M]) bool) {
-		w := walks.Get().(*walk)
-		defer walks.Put(w)
-		w.Region = prepared
-		w.cover = cover(w.cover[:0], &w.Region)
-		w.Start(hilbert, w.cover)
+		s := newSearch[M]()
+		defer s.release()
+		s.Region = prepared
 		began := g.arrivals
-		for {
-			spot, distance, ok := w.Next(func(c sphere.Cell) { w.read(&g.curve, c) })
-			if !ok || !g.visit(spot, Distance(distance), p, began, yield) {
-				return
-			}
+		if done, more := g.yieldHead(s, yield); more && done < float64(within) {
+			g.yieldRest(s, done, began, yield)
 		}
 	}, nil
 }
 
-// visit yields the members on a spot, except those that arrived after began. The
-// loop may have written since the spot was read, and may write at any yield.
-func (g *Index[M]) visit(spot sphere.Spot, distance Distance, center Point, began uint64, yield func(Hit[M]) bool) bool {
-	if spot.Only != sphere.Several && spot.Only < g.Len() {
-		if e := g.members.At(spot.Only); e.Value.point == spot.Point && e.Value.arrival <= began {
-			return yield(Hit[M]{e.Key, Point(spot.Point), distance})
+// headSize is how many members Nearby finds at once before it starts to walk.
+const headSize = 12
+
+// yieldHead yields the first few members. It returns the distance up to which it
+// has yielded them all, and whether the loop wants more.
+func (g *Index[M]) yieldHead(s *search[M], yield func(Hit[M]) bool) (done float64, more bool) {
+	var ok bool
+	if g.curve.pages == nil {
+		done = math.Inf(1)
+		s.scan(&g.curve)
+		s.Sort(false, flatMax)
+	} else if done, ok = sphere.ScanClosest(&s.Search, headSize, g.curve.pages, keyOf(s.Center), s.prepare, s.gather); !ok {
+		return -1, true
+	}
+	for _, hit := range s.Hits {
+		s.head = append(s.head, *s.item(hit.ID))
+	}
+	arrivals, size := g.arrivals, g.Len()
+	for i, it := range s.head {
+		if g.arrivals != arrivals || g.Len() != size { // the loop has written
+			if id := g.members.Find(it.member); id < 0 || g.members.At(id).Value.arrival != it.arrival {
+				continue
+			}
+		}
+		if !yield(Hit[M]{it.member, Point(it.point), Distance(s.Hits[i].Distance)}) {
+			return done, false
 		}
 	}
-	start := spotStart(spot.Point)
-	for tie := start; ; {
-		at := g.curve.seek(spot.Key, tie)
-		if !at.isOn(spot.Key, start) {
-			return true
+	return done, true
+}
+
+// yieldRest yields the members beyond done that have not arrived since began.
+func (g *Index[M]) yieldRest(s *search[M], done float64, began uint64, yield func(Hit[M]) bool) {
+	s.prepare()
+	sphere.Walk(&s.Search, g.curve.seekKey, g.curve.takeSpot, func(spot sphere.Spot, distance float64) bool {
+		for it := range g.curve.itemsOn(spot) {
+			d := distance
+			if it.point != spot.Point { // within a centimeter of it, and with the same hash
+				d = sphere.Distance(s.Center, it.point)
+			}
+			if d > done && it.arrival <= began && !yield(Hit[M]{it.member, Point(it.point), Distance(d)}) {
+				return false
+			}
 		}
-		tie = at.items[0].tie() + 1
-		e := g.members.At(int(at.items[0].id))
-		hit := Hit[M]{e.Key, Point(e.Value.point), distance}
-		if e.Value.point != spot.Point { // within a centimeter, and with the same hash
-			hit.Distance = center.DistanceTo(hit.Point)
-		}
-		if e.Value.arrival <= began && !yield(hit) {
-			return false
+		return true
+	})
+}
+
+// takeSpot is a [sphere.Take].
+func (c *curve[M]) takeSpot(at cursor[M]) (sphere.Spot, bool, cursor[M]) {
+	spot := sphere.Spot{Key: at.Keys[0], Point: at.Values[0].point}
+	if at.Skip(1); isOn(&at, spot) {
+		at = c.seek(spot.Key, spotStart(spot.Point)+spotSize)
+	}
+	return spot, true, at
+}
+
+// itemsOn walks the items on a spot. It seeks each afresh, as the loop may write.
+func (c *curve[M]) itemsOn(spot sphere.Spot) iter.Seq[item[M]] {
+	return func(yield func(item[M]) bool) {
+		for at := c.seek(spot.Key, spotStart(spot.Point)); isOn(&at, spot); {
+			it := at.Values[0]
+			at.Skip(1)
+			if last := !isOn(&at, spot); !yield(it) || last {
+				return
+			}
+			at = c.seek(spot.Key, it.tie()+1)
 		}
 	}
 }
 
-type walk struct {
-	sphere.Nearest
-	cover []sphere.Cell
-}
-
-var walks = sync.Pool{New: func() any { return new(walk) }}
-
-// read offers the spots in a cell, or splits it.
-func (w *walk) read(c *curve, cell sphere.Cell) {
-	at, last := c.seek(cell.First, 0), cell.Last()
-	if cell.Height > 0 && at.exceeds(sphere.Crowd, last) {
-		w.Split(at.keys[0])
-		return
-	}
-	for len(at.keys) > 0 && at.keys[0] <= last {
-		it := &at.items[0]
-		spot := sphere.Spot{Key: at.keys[0], Point: it.point, Only: int(it.id)}
-		if at.skip(1); at.isOn(spot.Key, spotStart(spot.Point)) {
-			spot.Only = sphere.Several
-			at = c.seek(spot.Key, spotStart(spot.Point)+spotSize)
-		}
-		w.Offer(spot)
-	}
+func isOn[M comparable](at *cursor[M], spot sphere.Spot) bool {
+	return !at.Done() && at.Keys[0] == spot.Key && spotStart(at.Values[0].point) == spotStart(spot.Point)
 }

@@ -40,6 +40,9 @@ func (Circle) isShape()  {}
 func (Box) isShape()     {}
 func (Polygon) isShape() {}
 
+// Inlined into another package, compile would lose the proof that shape does not escape.
+//
+//go:noinline
 func compile(r *sphere.Region, shape Shape) error {
 	return sphere.Compile[Circle, Box, Polygon](r, shape, maxLat)
 }

@@ -47,28 +47,45 @@ func NewGrid(curve [4][4]Step, disc func(Cell) (center Point, radius float64)) *
 // A Rect is a range of a grid's columns and rows, ends included.
 type Rect struct{ MinI, MaxI, MinJ, MaxJ uint32 }
 
-// Cover appends to cells, in order, a few descendants of root that cover r,
-// which must lie within root. None is higher than maxHeight.
-func (g *Grid) Cover(cells []Cell, root Cell, r Rect, maxHeight uint8) []Cell {
-	// Cells of this height cover r with at most three a side.
-	height := max(bits.Len32(max(r.MaxI-r.MinI, r.MaxJ-r.MinJ))-1, 0)
-	return g.cover(cells, root, r, min(uint8(height), maxHeight))
+// A Patch is a cell, and the part of it where a region's points can be.
+type Patch struct {
+	Cell
+	part Rect
 }
 
-func (g *Grid) cover(cells []Cell, c Cell, r Rect, height uint8) []Cell {
-	c = g.descend(c, r.MinI, r.MinJ, max(height, uint8(bits.Len32((r.MinI^r.MaxI)|(r.MinJ^r.MaxJ)))))
+// Cover appends to patches, in order, a few descendants of root that cover r,
+// which must lie within root. None is higher than maxHeight.
+func (g *Grid) Cover(patches []Patch, root Cell, r Rect, maxHeight uint8) []Patch {
+	// Cells of this height cover r with at most two a side.
+	height := bits.Len32(max(r.MaxI-r.MinI, r.MaxJ-r.MinJ))
+	return g.cover(patches, root, r, min(uint8(height), maxHeight))
+}
+
+func (g *Grid) cover(patches []Patch, c Cell, r Rect, height uint8) []Patch {
+	c = g.descend(c, r.MinI, r.MinJ, uint8(bits.Len32((r.MinI^r.MaxI)|(r.MinJ^r.MaxJ))))
 	if c.Height <= height {
-		return append(cells, c)
+		return append(patches, Patch{c, r})
 	}
-	last := uint32(1)<<(c.Height-1) - 1
 	for position := range 4 {
 		child := g.child(c, position)
-		part := Rect{max(r.MinI, child.I), min(r.MaxI, child.I+last), max(r.MinJ, child.J), min(r.MaxJ, child.J+last)}
-		if part.MinI <= part.MaxI && part.MinJ <= part.MaxJ {
-			cells = g.cover(cells, child, part, height)
+		if part, ok := r.within(child); ok {
+			patches = g.cover(patches, child, part, height)
 		}
 	}
-	return cells
+	return patches
+}
+
+// within returns the part of r that is in c, if there is any.
+func (r Rect) within(c Cell) (part Rect, ok bool) {
+	last := uint32(1)<<(c.Height&31) - 1
+	part = Rect{max(r.MinI, c.I), min(r.MaxI, c.I+last), max(r.MinJ, c.J), min(r.MaxJ, c.J+last)}
+	return part, part.MinI <= part.MaxI && part.MinJ <= part.MaxJ
+}
+
+// loose reports whether a third or more of the cell is outside the part.
+func (p *Patch) loose() bool {
+	area := uint64(p.part.MaxI-p.part.MinI+1) * uint64(p.part.MaxJ-p.part.MinJ+1)
+	return 3*area <= 2<<(2*p.Height)
 }
 
 // descend returns the cell of a given height under c that holds column i, row j.

@@ -18,11 +18,30 @@ func haversine(a, b angles) float64 {
 	u, v := (b.lat-a.lat)/2, (b.lng-a.lng)/2
 	if u*u+v*v < smallAngle*smallAngle {
 		u, v = sinSmall(u), sinSmall(v)
-	} else {
-		v = math.Abs(v)
-		u, v = sin(u), sin(min(v, math.Pi-v))
+		return u*u + a.cosLat*b.cosLat*(v*v)
 	}
-	return u*u + a.cosLat*b.cosLat*(v*v)
+	sinU, sinV := sin(u), sin(min(math.Abs(v), math.Pi-math.Abs(v)))
+	if h := sinU*sinU + a.cosLat*b.cosLat*(sinV*sinV); h < 0.999 {
+		return h
+	}
+	// Between opposite points the last bit is worth centimeters, so round as Redis does.
+	u, v = math.Sin(u), math.Sin(v)
+	return float64(u*u) + float64(math.Cos(a.lat)*math.Cos(b.lat)*v*v)
+}
+
+// measure sets each hit's distance from origin. A pass for each stage keeps the
+// chains of arithmetic short, so that the processor works on several hits at once.
+func measure(origin angles, hits []Hit) {
+	for i := range hits {
+		hits[i].Distance = cos(float64(hits[i].Point.Lat * Radian))
+	}
+	for i := range hits {
+		h := &hits[i]
+		h.Distance = haversine(origin, angles{float64(h.Point.Lng * Radian), float64(h.Point.Lat * Radian), h.Distance})
+	}
+	for i := range hits {
+		hits[i].Distance = arc(hits[i].Distance)
+	}
 }
 
 // haversineOf returns the haversine of a distance, and arc is its inverse.

@@ -3,9 +3,9 @@
 //
 // Both keep points sorted along a curve that fills a quadtree, so that every
 // square cell of the tree is one range of keys. They differ in the curve, which
-// a [Grid] describes, and in how they store the points, so they do the reading.
-// A [Scan] or a [Nearest] starts from a few cells that cover a [Region], and
-// splits only those that turn out to be crowded.
+// a [Grid] describes, and in how they store the points, which a [Cursor] reads.
+// A [Scan] or a [Walk] starts from a few cells that cover a [Region], and splits
+// only those that turn out to be crowded.
 //
 // Coordinates are in degrees and distances in metres.
 package sphere

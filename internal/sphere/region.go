@@ -29,7 +29,7 @@ type Region struct {
 	kind   kind
 	origin angles // of Center
 
-	radius                float64 // of a circle
+	radius                float64 // of a circle; infinite for another shape, unless narrowed
 	halfWidth, halfHeight float64 // of a box
 	ring                  *ring   // of a polygon
 }
@@ -100,7 +100,7 @@ func (r *Region) setBox(center Point, width, height, maxLat float64) error {
 	if err := checkExtent(center, maxLat, "height", height); err != nil {
 		return err
 	}
-	*r = Region{Center: center, origin: center.angles(), kind: box, halfWidth: width / 2, halfHeight: height / 2}
+	*r = Region{Center: center, origin: center.angles(), kind: box, radius: math.Inf(1), halfWidth: width / 2, halfHeight: height / 2}
 	across, up := r.halfWidth+slack(width), r.halfHeight+slack(height)
 	r.HalfLat, r.HalfLng = up/(EarthRadius*Radian), 180
 	r.Reach = min(across+up, halfTurn+slack(halfTurn))
@@ -120,7 +120,7 @@ func (r *Region) setPolygon(vertices []Point) error {
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrInvalidShape, err)
 	}
-	*r = Region{kind: polygon, ring: ring}
+	*r = Region{kind: polygon, radius: math.Inf(1), ring: ring}
 	var radius float64
 	for _, v := range vertices {
 		radius = max(radius, Distance(ring.centroid, v))
@@ -151,26 +151,13 @@ func (r *Region) boundByCircle(center Point, radius float64) {
 	}
 }
 
-// MayContain is a quick test that is true for every point of the region, and
-// for few others.
-func (r *Region) MayContain(p Point) bool {
-	lng := math.Abs(p.Lng - r.Center.Lng)
-	return math.Abs(p.Lat-r.Center.Lat) <= r.HalfLat && (lng <= r.HalfLng || 360-lng <= r.HalfLng)
-}
-
-// measure returns p's distance from the center, and whether the region holds p.
-// If p is known to be inside, that saves testing it against a polygon.
-func (r *Region) measure(p Point, inside bool) (distance float64, ok bool) {
-	a := p.angles()
-	distance = arc(haversine(r.origin, a))
-	switch r.kind {
-	case circle:
-		return distance, distance <= r.radius
-	case box:
-		across, up := r.offsets(a)
-		return distance, across <= r.halfWidth && up <= r.halfHeight
+// encloses reports whether a box or a polygon holds p.
+func (r *Region) encloses(p Point) bool {
+	if r.kind == polygon {
+		return r.ring.contains(p.Vector())
 	}
-	return distance, inside || distance < r.Reach && r.ring.contains(p.Vector())
+	across, up := r.offsets(p.angles())
+	return across <= r.halfWidth && up <= r.halfHeight
 }
 
 // offsets returns the two distances by which Redis tests a point against a box:
@@ -197,7 +184,7 @@ func (r *Region) relate(center Point, radius float64) (o overlap, nearest float6
 	radius += slack(distance + radius)
 	nearest = distance - radius
 	switch {
-	case nearest > r.Reach, r.kind == circle && nearest > r.radius:
+	case nearest > r.Reach:
 		return none, nearest
 	case r.kind == box:
 		// When a point moves, the foot that offsets measures to moves no farther.

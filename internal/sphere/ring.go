@@ -127,20 +127,25 @@ func (r *ring) relate(p s2.Point, radius float64) overlap {
 
 // surrounds is contains for a p that is not on the ring.
 func (r *ring) surrounds(p s2.Point) bool {
-	path := s2.NewEdgeCrosser(s2.OriginPoint(), p)
-	path.RestartAt(r.vertices[0])
-	return r.originInside != r.crossesOddly(0, len(r.balls), p, path)
+	return r.originInside != r.crossesOddly(0, len(r.balls), p)
 }
 
 // crossesOddly reports whether the path from the origin to p crosses the stretch
 // from vertex lo to hi an odd number of times. If both ends of the path are
 // outside the stretch's ball, one edge from lo to hi gives the same answer.
-func (r *ring) crossesOddly(lo, hi int, p s2.Point, path *s2.EdgeCrosser) bool {
+func (r *ring) crossesOddly(lo, hi int, p s2.Point) bool {
 	mid := (lo + hi) / 2
 	if hi-lo < 2 || !r.balls[mid].near(p, 0) && !r.balls[mid].near(s2.OriginPoint(), 0) {
-		return path.EdgeOrVertexChainCrossing(r.vertices[hi])
+		return crosses(s2.OriginPoint(), p, r.vertices[lo], r.vertices[hi])
 	}
-	return r.crossesOddly(lo, mid, p, path) != r.crossesOddly(mid, hi, p, path)
+	return r.crossesOddly(lo, mid, p) != r.crossesOddly(mid, hi, p)
+}
+
+// crosses reports whether edges ab and cd cross, which they do not if they share
+// a vertex. Unlike s2.CrossingSign, it does not allocate.
+func crosses(a, b, c, d s2.Point) bool {
+	side := s2.RobustSign(a, b, d)
+	return side == -s2.RobustSign(a, b, c) && side == s2.RobustSign(c, d, a) && side == -s2.RobustSign(c, d, b) && side != s2.Indeterminate
 }
 
 // touches reports whether the stretch from vertex lo to hi comes within a chord

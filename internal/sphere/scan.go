@@ -1,106 +1,104 @@
 package sphere
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
-// patience is how many points a scan may reject in a cell before it is cheaper
-// to split the cell, and polygonCost how many of those one test of a polygon's
-// edges is worth.
+// A scan splits a cell for either of two reasons. Trimming it to its patch is
+// cheap, and pays above trimAbove points. Comparing its quarters with the region
+// itself pays once the scan has wasted patience points in it, where a test
+// against a polygon's edges counts as polygonCost.
 const (
+	trimAbove   = 40
 	patience    = 128
 	polygonCost = 16
 )
 
-// A Scan finds every point of a region. Its owner reads points in order of key,
-// and jumps ahead when the scan says so:
-//
-//	for s.Start(grid, cover); !s.Done(); {
-//		for each point from the key s.From on, returning if they run out {
-//			if !s.Visit(key) { break }
-//			if distance, ok := s.Test(point); ok { ... }
-//		}
-//	}
-type Scan struct {
-	Region
-	From uint64
+// A Seek returns a cursor at the owner's first item whose key is at least key.
+type Seek[K Key, V comparable] func(key K) Cursor[K, V]
 
-	grid   *Grid
-	todo   []task // the current one is last
-	last   uint64 // the current cell's last key
-	inside bool   // as in the current task
-	credit int    // how many more points the current cell may waste
-}
+// A Gather is given part of a page and as many slots. It sets the Point and ID
+// of the first slots to the items that may be in the region, and returns how many.
+type Gather[K Key, V comparable] func(keys []K, values []V, slots []Hit) int
 
-type task struct {
-	Cell
-	inside bool // the cell lies wholly in the region
-}
-
-// Start begins a scan of s.Region, given cells in ascending order that cover it.
-func (s *Scan) Start(grid *Grid, cover []Cell) {
-	s.grid, s.todo = grid, s.todo[:0]
-	for i := len(cover) - 1; i >= 0; i-- {
-		s.todo = append(s.todo, task{Cell: cover[i]})
+// Scan sets s.Hits to the members in the region, in order of key. It stops soon
+// after it has enough of them.
+func Scan[K Key, V comparable](s *Search, enough int, seek Seek[K, V], gather Gather[K, V]) {
+	s.Hits, s.todo = s.Hits[:0], s.todo[:0]
+	for i := len(s.Cover) - 1; i >= 0; i-- {
+		s.todo = append(s.todo, task{Patch: s.Cover[i]})
 	}
-	s.reach(0)
-}
+	var at Cursor[K, V] // only ever moves forwards, so nothing is read twice
+	for len(s.todo) > 0 && len(s.Hits) < enough {
+		t := s.todo[len(s.todo)-1]
+		s.todo = s.todo[:len(s.todo)-1]
 
-// Done reports whether the scan has ended.
-func (s *Scan) Done() bool { return len(s.todo) == 0 }
-
-// Visit announces the next point. If it returns false, the scan wants nothing
-// more before s.From.
-func (s *Scan) Visit(key uint64) bool {
-	s.credit--
-	return key <= s.last && s.credit >= 0 || s.leave(key)
-}
-
-// leave is Visit for a point past the current cell, or past its credit.
-func (s *Scan) leave(key uint64) bool {
-	if key <= s.last {
-		s.split(key)
-	}
-	return s.reach(key)
-}
-
-// split replaces the current cell with the quarters that matter from key on.
-func (s *Scan) split(key uint64) {
-	parent := s.todo[len(s.todo)-1].Cell
-	s.todo = s.todo[:len(s.todo)-1]
-	for position := 3; position >= 0; position-- {
-		c := s.grid.child(parent, position)
-		if c.Last() < key {
-			break
+		first, end := Ceiling[K](t.First), Ceiling[K](t.Last()+1)
+		if n := at.below(first); n < len(at.Keys) {
+			at.Skip(n)
+		} else if at = seek(first); at.Done() {
+			return
 		}
-		if o, _ := s.relate(s.grid.disc(c)); o != none {
-			s.todo = append(s.todo, task{c, o == whole})
+		if t.loose() && at.exceeds(trimAbove, end) {
+			s.split(t, false)
+			continue
 		}
-	}
-}
 
-// reach drops the cells before key, and reports whether the next one holds it.
-func (s *Scan) reach(key uint64) bool {
-	for ; len(s.todo) > 0; s.todo = s.todo[:len(s.todo)-1] {
-		t := &s.todo[len(s.todo)-1]
-		if last := t.Last(); last >= key {
-			s.From, s.last, s.inside, s.credit = t.First, last, t.inside, patience
-			if t.inside || t.Height == 0 {
-				s.credit = math.MaxInt
+		credit := patience
+		if t.inside || t.Height == 0 {
+			credit = math.MaxInt
+		}
+		for n := at.below(end); n > 0 && len(s.Hits) < enough; n = at.below(end) {
+			if credit < 0 {
+				s.split(t, true)
+				break
 			}
-			return t.First <= key
+			tested, kept := read(s, at.Keys[:n], at.Values[:n], gather, t.inside)
+			at.Skip(n)
+			if credit -= n - kept; s.kind == polygon && !t.inside {
+				credit -= tested * polygonCost
+			}
+		}
+		if at.Done() {
+			return
 		}
 	}
-	return false
 }
 
-// Test returns the distance of the point just visited from the center, and
-// whether the region holds it. Points that fail MayContain need no test.
-func (s *Scan) Test(p Point) (distance float64, ok bool) {
-	distance, ok = s.measure(p, s.inside)
-	if ok {
-		s.credit++ // undoes Visit
+// Read sets s.Hits to those of the n items from a cursor on that are in the
+// region. Among a few items, that is quicker than a scan.
+func Read[K Key, V comparable](s *Search, at Cursor[K, V], n int, gather Gather[K, V]) {
+	for s.Hits = s.Hits[:0]; n > 0 && !at.Done(); {
+		run := min(n, len(at.Keys))
+		read(s, at.Keys[:run], at.Values[:run], gather, false)
+		at.Skip(run)
+		n -= run
 	}
-	if s.kind == polygon && !s.inside {
-		s.credit -= polygonCost
+}
+
+// read adds to s.Hits the items that are in the region.
+func read[K Key, V comparable](s *Search, keys []K, values []V, gather Gather[K, V], inside bool) (tested, kept int) {
+	had := len(s.Hits)
+	slots := slices.Grow(s.Hits, len(keys))[:had+len(keys)]
+	tested = gather(keys, values, slots[had:])
+	kept = s.sift(slots[had:had+tested], inside)
+	s.Hits = slots[:had+kept]
+	return tested, kept
+}
+
+// split queues the quarters of t that are in its patch and, if asked to compare,
+// that may overlap the region.
+func (s *Search) split(t task, compare bool) {
+	for position := 3; position >= 0; position-- {
+		quarter := s.Grid.child(t.Cell, position)
+		part, ok := t.part.within(quarter)
+		o := some
+		if ok && compare {
+			o, _ = s.relate(s.Grid.disc(quarter))
+		}
+		if ok && o != none {
+			s.todo = append(s.todo, task{Patch{quarter, part}, t.inside || o == whole})
+		}
 	}
-	return distance, ok
 }

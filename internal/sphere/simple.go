@@ -125,7 +125,7 @@ func (s *sweep) neighbors(e edge) (below, above edge) {
 
 func (s *sweep) checkApart(e, f edge) error {
 	v := s.vertices
-	if e == (edge{}) || f == (edge{}) || s2.CrossingSign(v[e.from], v[e.to], v[f.from], v[f.to]) != s2.Cross {
+	if e == (edge{}) || f == (edge{}) || !crosses(v[e.from], v[e.to], v[f.from], v[f.to]) {
 		return nil
 	}
 	return fmt.Errorf("the polygon crosses itself at %s", describe(s2.Intersection(v[e.from], v[e.to], v[f.from], v[f.to])))

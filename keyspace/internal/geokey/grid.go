@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/cinnabar/cinnabar/internal/sphere"
-	"github.com/cinnabar/cinnabar/zset"
 )
 
 // root is twice as wide and high as the world, to hold the upper limits too.
@@ -25,51 +24,59 @@ func disc(c sphere.Cell) (center sphere.Point, radius float64) {
 	return center, math.Sqrt(width*width+height*height) * (sphere.Radian * sphere.EarthRadius / 2)
 }
 
-// cover appends to cells, in order, a few that together hold r.
-func cover(cells []sphere.Cell, r *sphere.Region) []sphere.Cell {
-	south, north := leafNear(r.Center.Lat-r.HalfLat, maxLat), leafNear(r.Center.Lat+r.HalfLat, maxLat)
-	span := func(west, east float64) {
-		rect := sphere.Rect{MinI: leafNear(west, maxLng), MaxI: leafNear(east, maxLng), MinJ: south, MaxJ: north}
-		cells = grid.Cover(cells, root, rect, axisBits-1) // no cell spans both hemispheres
-	}
+// bound returns the leaves that hold r. If they wrap around the antimeridian,
+// MinI is above MaxI.
+func bound(r *sphere.Region) sphere.Rect {
 	west, east := r.Center.Lng-r.HalfLng, r.Center.Lng+r.HalfLng
 	switch {
 	case west > -maxLng && east < maxLng:
-		span(west, east)
-		return cells
-	case r.HalfLng > 80: // two spans might reach the same hemisphere, and share a cell
-		span(-maxLng, maxLng)
-		return cells
+	case r.HalfLng > 80: // the two ends might reach one hemisphere, and so share a cell
+		west, east = -maxLng, maxLng
 	case east >= maxLng:
 		east -= 360
 	default:
 		west += 360
 	}
-	span(-maxLng, east)
-	span(west, maxLng)
-	slices.SortFunc(cells, func(a, b sphere.Cell) int { return cmp.Compare(a.First, b.First) })
+	return sphere.Rect{
+		MinI: leafNear(west, maxLng), MinJ: leafNear(r.Center.Lat-r.HalfLat, maxLat),
+		MaxI: leafNear(east, maxLng), MaxJ: leafNear(r.Center.Lat+r.HalfLat, maxLat),
+	}
+}
+
+// cover appends to cells, in order, a few that together hold r.
+func cover(cells []sphere.Patch, r sphere.Rect) []sphere.Patch {
+	const hemisphere = axisBits - 1
+	if r.MinI <= r.MaxI {
+		return grid.Cover(cells, root, r, hemisphere)
+	}
+	west, east := r, r
+	west.MinI, east.MaxI = 0, axisSize
+	cells = grid.Cover(grid.Cover(cells, root, west, hemisphere), root, east, hemisphere)
+	slices.SortFunc(cells, func(a, b sphere.Patch) int { return cmp.Compare(a.First, b.First) })
 	return cells
+}
+
+// A sieve tests keys against a rectangle without decoding them: with the other
+// axis masked out, a key sorts as its column or row does. The subtractions wrap
+// as the antimeridian does.
+type sieve struct{ west, width, south, height uint64 }
+
+func sieveOf(r sphere.Rect) sieve {
+	west, south := spread(r.MinI)<<1, spread(r.MinJ)
+	return sieve{west, spread(r.MaxI)<<1 - west, south, spread(r.MaxJ) - south}
+}
+
+// admits returns 1 if score is in the rectangle, and 0 if not. As in Redis, no
+// search finds a score that is off the grid, though Decode gives it a position.
+func (s sieve) admits(score float64) int {
+	const lastColumn = 2 << (2 * axisBits) // at longitude 180
+	key := uint64(int64(score))
+	column, row := key&^evenBits, key&evenBits
+	if score < 0 || score >= 2*lastColumn || column > lastColumn {
+		return 0
+	}
+	return sphere.OneIf(column-s.west <= s.width) & sphere.OneIf(row-s.south <= s.height)
 }
 
 // leafNear is leafOf for a v that may be beyond the limits.
 func leafNear(v, limit float64) uint32 { return leafOf(min(max(v, -limit), limit), limit) }
-
-// locate returns the position of a key, and false if Encode never makes that key.
-// Redis finds no such member of a plain sorted set.
-func locate(key uint64) (p sphere.Point, ok bool) {
-	column, row := deinterleave(key)
-	return pointAt(column, row), column <= axisSize && row <= axisSize
-}
-
-// scoresOf returns the scores that are truncated to the keys from first to last.
-func scoresOf(first, last uint64) zset.Interval[float64] {
-	return zset.Interval[float64]{Min: scoreFrom(first), Max: scoreFrom(last + 1), ExcludeMax: true}
-}
-
-// scoreFrom returns the least float that is not below key, which is at most 2^54.
-func scoreFrom(key uint64) float64 {
-	if key > 1<<53 {
-		key += key & 1
-	}
-	return float64(int64(key))
-}

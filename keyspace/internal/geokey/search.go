@@ -31,149 +31,111 @@ type hit = struct {
 func Search[H ~hit](z *zset.Set[string, float64], shape geo.Shape, q Query) ([]H, error) {
 	s := searches.Get().(*search)
 	defer s.release()
-	if err := s.run(z, shape, q); err != nil || len(s.hits) == 0 {
+	if err := compile(&s.Region, shape); err != nil || z == nil {
 		return nil, err
 	}
-	if len(s.order) == 0 {
-		result := make([]H, len(s.hits))
-		for i := range result {
-			result[i] = H(s.hits[i])
-		}
-		return result, nil
+	s.open(z)
+	s.run(q)
+	hits := s.Hits
+	if len(hits) == 0 {
+		return nil, nil
 	}
-	result := make([]H, len(s.order))
-	for i, r := range s.order {
-		result[i] = H(s.hits[r.index])
+	result := make([]H, len(hits))
+	for i := range hits {
+		h := &hits[i]
+		member, score := s.members.Pair(uint32(h.ID))
+		result[i] = H{member, geo.Point(h.Point), geo.Distance(h.Distance), score}
 	}
 	return result, nil
 }
 
-// A search works in reused memory, so that the result is allocated once.
+// A search works in reused memory, so that only its result is allocated.
 type search struct {
-	scan    sphere.Scan
-	nearest sphere.Nearest
-	cover   []sphere.Cell
-	offered []pair // to nearest
-
-	hits []hit
-	sorter
+	sphere.Search
+	source
+	sieve sieve
 }
 
-type pair struct {
-	member string
-	score  float64
-}
+var searches = sync.Pool{New: func() any { return &search{Search: sphere.Search{Grid: grid}} }}
 
-var searches = sync.Pool{New: func() any { return new(search) }}
-
-// release returns s to the pool, holding on to no member.
 func (s *search) release() {
-	clear(s.hits)
-	clear(s.offered)
-	s.hits, s.offered, s.order = s.hits[:0], s.offered[:0], s.order[:0]
+	s.close()
 	searches.Put(s)
 }
 
-// run leaves the result in s.hits, to be taken in s.order if there is one.
-func (s *search) run(z *zset.Set[string, float64], shape geo.Shape, q Query) error {
-	if err := compile(&s.scan.Region, shape); err != nil || z == nil {
-		return err
-	}
-	count, stop := math.MaxInt, math.MaxInt
+// run sets s.Hits to what q asks for.
+func (s *search) run(q Query) {
+	count, enough := math.MaxInt, math.MaxInt
 	if q.Count > 0 {
 		count = q.Count
 	}
 	if q.Any {
-		stop = count
+		enough = count
 	}
-	ranked := count != stop
+	ranked := q.Count > 0 && !q.Any
 
-	if z.Len() <= sphere.Crowd {
-		s.cover = append(s.cover[:0], root) // too few to be worth narrowing down
-	} else {
-		s.cover = cover(s.cover[:0], &s.scan.Region)
-		if ranked && !q.Descending && count < z.Len() {
-			s.findNearest(z, count)
-			return nil
-		}
+	switch {
+	case s.pages == nil:
+		s.sieve = sieveOf(bound(&s.Region))
+		sphere.Read(&s.Search, cursor{Keys: s.flat.scores, Values: s.flat.ids}, math.MaxInt, s.gather)
+	case ranked && !q.Descending && count < s.pages.Len()/4:
+		s.findNearest(count)
+		return
+	default:
+		s.prepare()
+		sphere.Scan(&s.Search, enough, s.seek, s.gather)
 	}
-	s.findAll(z, stop)
+	s.Hits = s.Hits[:min(enough, len(s.Hits))]
 	if ranked || q.Sorted || q.Descending {
-		s.sort(s.hits, q.Descending, count)
+		s.Sort(q.Descending, count)
 	}
-	return nil
 }
 
-// findAll gathers hits in score order, until it has stop of them.
-func (s *search) findAll(z *zset.Set[string, float64], stop int) {
-	scan := &s.scan
-jump:
-	for scan.Start(grid, s.cover); !scan.Done(); {
-		for member, score := range z.RangeByScore(scoresOf(scan.From, root.Last()), 0) {
-			key := uint64(int64(score))
-			if !scan.Visit(key) {
-				continue jump
-			}
-			p, ok := locate(key)
-			if !ok || !scan.MayContain(p) {
-				continue
-			}
-			if distance, ok := scan.Test(p); ok {
-				if s.hits = append(s.hits, hit{member, geo.Point(p), geo.Distance(distance), score}); len(s.hits) == stop {
-					return
-				}
-			}
-		}
+func (s *search) prepare() {
+	rect := bound(&s.Region)
+	s.sieve, s.Cover = sieveOf(rect), cover(s.Cover[:0], rect)
+}
+
+// gather is a [sphere.Gather]. It decodes only the scores that pass the sieve.
+func (s *search) gather(scores []float64, ids []uint32, slots []sphere.Hit) (n int) {
+	sieve := s.sieve
+	for i, score := range scores {
+		slots[n].ID = uint(i)
+		n += sieve.admits(score)
+	}
+	for i := range slots[:n] {
+		slot := &slots[i]
+		slot.Point, slot.ID = pointAt(deinterleave(uint64(int64(scores[slot.ID])))), uint(ids[slot.ID])
+	}
+	return n
+}
+
+// findNearest sets s.Hits to the nearest count members, in order.
+func (s *search) findNearest(count int) {
+	center := interleave(leafNear(s.Center.Lng, maxLng), leafNear(s.Center.Lat, maxLat))
+	s.sieve = sieveOf(bound(&s.Region))
+	if _, ok := sphere.ScanClosest(&s.Search, count, s.pages, float64(center), s.prepare, s.gather); ok {
+		s.Hits = s.Hits[:min(count, len(s.Hits))]
 		return
 	}
+	s.prepare()
+	s.Hits = s.Hits[:0]
+	sphere.Walk(&s.Search, s.seek, s.takeSpot, func(spot sphere.Spot, distance float64) bool {
+		end := sphere.Ceiling[float64](spot.Key + 1)
+		for at := s.seek(float64(spot.Key)); len(s.Hits) < count && !at.Done() && at.Keys[0] < end; at.Skip(1) {
+			s.Hits = append(s.Hits, sphere.Hit{Point: spot.Point, Distance: distance, ID: uint(at.Values[0])})
+		}
+		return len(s.Hits) < count
+	})
 }
 
-// findNearest gathers up to count hits, nearest first.
-func (s *search) findNearest(z *zset.Set[string, float64], count int) {
-	s.nearest.Region = s.scan.Region
-	s.nearest.Start(grid, s.cover)
-	for len(s.hits) < count {
-		spot, distance, ok := s.nearest.Next(func(c sphere.Cell) { s.read(z, c) })
-		if !ok {
-			return
-		}
-		add := func(member string, score float64) (more bool) {
-			s.hits = append(s.hits, hit{member, geo.Point(spot.Point), geo.Distance(distance), score})
-			return len(s.hits) < count
-		}
-		if spot.Only == sphere.Several {
-			z.RangeByScore(scoresOf(spot.Key, spot.Key), 0)(add)
-		} else {
-			add(s.offered[spot.Only].member, s.offered[spot.Only].score)
-		}
+// takeSpot is a [sphere.Take].
+func (s *search) takeSpot(at cursor) (sphere.Spot, bool, cursor) {
+	score := at.Keys[0]
+	key := uint64(int64(score))
+	end := sphere.Ceiling[float64](key + 1)
+	if at.Skip(1); !at.Done() && at.Keys[0] < end {
+		at = s.seek(end)
 	}
-}
-
-// read offers the spots in a cell, or splits it.
-func (s *search) read(z *zset.Set[string, float64], c sphere.Cell) {
-	var buffer [sphere.Crowd + 1]pair
-	pairs := buffer[:0]
-	for member, score := range z.RangeByScore(scoresOf(c.First, c.Last()), 0) {
-		if pairs = append(pairs, pair{member, score}); len(pairs) == len(buffer) {
-			break
-		}
-	}
-	if len(pairs) > sphere.Crowd && c.Height > 0 {
-		s.nearest.Split(keyOf(pairs[0].score))
-		return
-	}
-	for len(pairs) > 0 {
-		key, n := keyOf(pairs[0].score), 1
-		for n < len(pairs) && keyOf(pairs[n].score) == key {
-			n++
-		}
-		if p, ok := locate(key); ok {
-			spot := sphere.Spot{Key: key, Point: p, Only: sphere.Several}
-			if n == 1 {
-				spot.Only, s.offered = len(s.offered), append(s.offered, pairs[0])
-			}
-			s.nearest.Offer(spot)
-		}
-		pairs = pairs[n:]
-	}
+	return sphere.Spot{Key: key, Point: pointAt(deinterleave(key))}, s.sieve.admits(score) == 1, at
 }

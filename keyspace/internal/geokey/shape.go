@@ -13,6 +13,9 @@ func Validate(shape geo.Shape) error {
 	return compile(&r, shape)
 }
 
+// Inlined into another package, compile would lose the proof that shape does not escape.
+//
+//go:noinline
 func compile(r *sphere.Region, shape geo.Shape) error {
 	return sphere.Compile[geo.Circle, geo.Box, geo.Polygon](r, shape, maxLat)
 }

@@ -1,0 +1,18 @@
+// Package zpages lets the keyspace's geo searches read the pages of a sorted set,
+// which package zset does not export. A search rejects most members by score
+// alone, and an iterator would fetch each of them from memory first.
+package zpages
+
+import "github.com/cinnabar/cinnabar/internal/ordered"
+
+// Order is a set's scores, each with the id of its member.
+type Order = ordered.Seq[float64, uint32, string]
+
+// Members knows what the ids stand for.
+type Members interface {
+	Pair(id uint32) (member string, score float64)
+}
+
+// Of returns the parts of a *zset.Set[string, float64], to be read until its next
+// write, or nil if the set is too small to have pages. Package zset sets it.
+var Of func(set any) (*Order, Members)

@@ -1,0 +1,18 @@
+package zset
+
+import "github.com/cinnabar/cinnabar/internal/zpages"
+
+func init() {
+	zpages.Of = func(set any) (*zpages.Order, zpages.Members) {
+		if l := set.(*Set[string, float64]).large; l != nil {
+			return &l.order, l
+		}
+		return nil, nil
+	}
+}
+
+// Pair implements [zpages.Members].
+func (l *large[M, S]) Pair(id uint32) (M, S) {
+	e := l.entries.At(int(id))
+	return e.Key, e.Value.score
+}

@@ -26,6 +26,8 @@ var zsetStructure = structureOf("zset", building(addToZSet), []method[sortedSet]
 	{"Scan", reads, func(x *zsetSubject, _ *call) int { return int(x.it.Scan(0, 10, func(string, float64) {})) }},
 	{"Range", reads, func(x *zsetSubject, c *call) int { return walk2(x.it.Range(c.index, -1), 10) }},
 	{"RevRange", reads, func(x *zsetSubject, c *call) int { return walk2(x.it.RevRange(c.index, -1), 10) }},
+	{"Around", reads, func(x *zsetSubject, c *call) int { return walk2(x.it.Around(c.member, 5), unlimited) }},
+	{"RevAround", reads, func(x *zsetSubject, c *call) int { return walk2(x.it.RevAround(c.member, 5), unlimited) }},
 	{"RangeByScore", reads, func(x *zsetSubject, c *call) int { return walk2(x.it.RangeByScore(c.fromScore(), 0), 10) }},
 	{"RevRangeByScore", reads, func(x *zsetSubject, c *call) int { return walk2(x.it.RevRangeByScore(c.fromScore(), 0), 10) }},
 	{"CountByScore", reads, func(x *zsetSubject, c *call) int { return x.it.CountByScore(c.fromScore()) }},

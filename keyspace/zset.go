@@ -77,7 +77,7 @@ func (c *Commands) ZIncrBy(key, member string, delta float64) (float64, error) {
 //
 // Cost: O(log n). Redis: ZADD with INCR.
 func (c *Commands) ZIncrByWith(key, member string, delta float64, opts ZAddOptions) (score float64, ok bool, err error) {
-	if err = opts.conditions().Validate(); math.IsNaN(delta) {
+	if err = opts.conditions().Validate(); err == nil && math.IsNaN(delta) {
 		err = ErrNaN
 	}
 	if err != nil {

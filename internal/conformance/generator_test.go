@@ -239,13 +239,15 @@ func (g *generator) glob() string {
 	return pattern
 }
 
+const badLatitude = "86.0"
+
 // point stays clear of the poles and of the grid's upper edge, where Redis's
 // searches miss members.
 func (g *generator) point() []string {
 	lng := math.Remainder(g.lng+(g.Float64()-0.5)*g.spread, 360)
-	lat := g.lat + (g.Float64()-0.5)*g.spread
+	lat := strconv.FormatFloat(g.lat+(g.Float64()-0.5)*g.spread, 'f', 7, 64)
 	if g.IntN(20*g.scale+200) == 0 {
-		lat = 86
+		lat = badLatitude
 	}
-	return []string{strconv.FormatFloat(min(lng, 179.9999999), 'f', 7, 64), strconv.FormatFloat(lat, 'f', 7, 64)}
+	return []string{strconv.FormatFloat(min(lng, 179.9999999), 'f', 7, 64), lat}
 }

@@ -158,6 +158,7 @@ func TestBadInput(t *testing.T) {
 		"LMPOP 1 list0 LEFT COUNT 0":               keyspace.ErrOutOfRange,
 		"LSET list0 " + lowest + " x":              keyspace.ErrOutOfRange,
 		"LSET list0 " + highest + " x":             keyspace.ErrOutOfRange,
+		"ZADD zset0 NX GT INCR nan new":            keyspace.ErrInvalidOptions,
 		"ZADD zset0 1 new nan other":               keyspace.ErrNaN,
 		"ZREMRANGEBYSCORE zset0 -inf nan":          keyspace.ErrNaN,
 		"ZUNIONSTORE list0 1 zset0 WEIGHTS nan":    keyspace.ErrNaN,

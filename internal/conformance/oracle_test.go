@@ -230,10 +230,12 @@ func undefined(s keyspace.Store, line []string) bool {
 		return !hasOneScore(s, line[2])
 	case strings.Contains(name, "LEX") && name != "DELEX", name == "ZRANGE" && slices.Contains(line, "BYLEX"):
 		return !hasOneScore(s, line[1])
-	case name == "GEOSEARCHSTORE":
-		return !isGeoKey(s, line[2]) || hasTies(s, line[2:])
+	case strings.HasPrefix(name, "GEOSEARCH"):
+		search := line[1+strings.Count(name, "STORE"):]
+		_, wrongType := s.ZCard(search[0]) // Redis looks at the key before the centre
+		return wrongType != nil && slices.Contains(search, badLatitude) || !isGeoKey(s, search[0]) || hasTies(s, search)
 	case strings.HasPrefix(name, "GEO") && name != "GEOADD":
-		return !isGeoKey(s, line[1]) || name == "GEOSEARCH" && hasTies(s, line[1:])
+		return !isGeoKey(s, line[1])
 	}
 	return false
 }

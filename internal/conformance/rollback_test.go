@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"testing"
 	"testing/synctest"
@@ -133,7 +134,7 @@ func (r *rollbacks) age(tight bool) {
 		size = pick(r, 300, 4200)
 	}
 	if stats := r.db.Stats(); stats.Keys > 25 || stats.Bytes > 20<<10 && (tight || r.IntN(3) == 0) {
-		for key := range r.db.ScanSeq(keyspace.ScanOptions{}) {
+		for _, key := range r.keys() {
 			if bytes, _, _ := r.db.MemoryUsage(key); bytes > 2<<10 || r.IntN(2) == 0 {
 				_, _ = r.db.Del(key)
 			}
@@ -151,9 +152,16 @@ func (r *rollbacks) age(tight bool) {
 	_ = r.db.Update(nil, func(*keyspace.Tx) error { return nil }) // near MaxMemory, a write first reclaims
 }
 
+// keys are sorted, so that what follows depends on the seed alone.
+func (r *rollbacks) keys() []string {
+	keys, _ := r.db.Keys("*")
+	slices.Sort(keys)
+	return keys
+}
+
 func (r *rollbacks) holdsExpiredKeys() bool {
 	var live int64
-	for key := range r.db.ScanSeq(keyspace.ScanOptions{}) {
+	for _, key := range r.keys() {
 		bytes, _, _ := r.db.MemoryUsage(key)
 		live += bytes
 	}
@@ -164,8 +172,7 @@ func (r *rollbacks) holdsExpiredKeys() bool {
 func (r *rollbacks) checkAccounts() {
 	time.Sleep(2 * time.Hour)
 	synctest.Wait()
-	keys, _ := r.db.Keys("*")
-	if _, err := r.db.Del(keys...); err != nil || r.db.Stats().Bytes != 0 {
+	if _, err := r.db.Del(r.keys()...); err != nil || r.db.Stats().Bytes != 0 {
 		r.t.Errorf("with every key deleted (%v), %d bytes remain", err, r.db.Stats().Bytes)
 	}
 }

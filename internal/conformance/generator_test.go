@@ -11,9 +11,9 @@ import (
 
 const roundLen = 250
 
-// scales are how many members a round draws from. A collection reaches about
-// two thirds of that and then shrinks, so it crosses both ways every size at
-// which it changes form: 32 elements (packed), 124 (a page), about 1,500 (a
+// scales are how many members a round draws from. A collection takes in two
+// thirds of them and then shrinks, so it crosses both ways every size at which
+// it changes form: 32 elements (packed), 124 (a page), about 1,500 (a
 // table's segment), 2,000 (a tree of pages) and 4,096 (a list's blocks).
 var scales = []int{4, 4, 4, 4, 12, 12, 12, 60, 60, 60, 60, 60, 400, 400, 12000}
 
@@ -26,6 +26,7 @@ type generator struct {
 	kinds    int     // of member, the later ones being longer
 	lng, lat float64 // the middle of the points
 	spread   float64 // of the points, in degrees
+	next     int     // the member that forMembers has reached
 	ttls     int     // how many it has made
 }
 
@@ -45,6 +46,7 @@ func generate(seed uint64, round int) (lines [][]string) {
 	g.kinds, g.spread = 1+g.IntN(4), pick(g, 0.01, 1, 20)
 	g.lng, g.lat = pick(g, 0, 179.9, g.Float64()*360-180), pick(g, 0, g.Float64()*100-50)
 	for i := range roundLen {
+		lines = append(lines, g.resize(themes[round%len(themes)].name, i)...)
 		forms := parsedThemes[round%len(themes)]
 		switch n := g.IntN(100); {
 		case n < 6:
@@ -61,9 +63,35 @@ func generate(seed uint64, round int) (lines [][]string) {
 		lines = append(lines, g.expand(nil, f))
 	}
 	if g.IntN(20) == 0 {
-		lines = slices.Insert(lines, g.IntN(roundLen), []string{"FLUSHDB"})[:roundLen]
+		lines = slices.Insert(lines, g.IntN(roundLen), []string{"FLUSHDB"})
 	}
 	return lines
+}
+
+// resize returns the commands that fill the busiest key early in a round, and
+// that drain it in stages later, whatever the random ones have done.
+func (g *generator) resize(theme string, step int) [][]string {
+	how, ok := resizeForms[theme]
+	left, drains := map[int]int{150: g.scale / 4, 160: g.scale / 30, 170: 3}[step]
+	switch {
+	case ok && (step == 20 || step == 145):
+		return [][]string{{"DEL", "a"}, g.forMembers(how.fill, 0, g.scale*2/3)}
+	case ok && drains && theme == "list":
+		return [][]string{{"LTRIM", "a", "1", strconv.Itoa(left)}}
+	case ok && drains:
+		return [][]string{g.forMembers(how.drain, left, g.scale)}
+	}
+	return nil
+}
+
+// forMembers repeats the arguments of a form for a run of members.
+func (g *generator) forMembers(text string, from, to int) []string {
+	f := parseForms(text)[0]
+	line := []string{f[0].word, "a"}
+	for g.next = from; g.next < to; g.next++ {
+		line = g.expand(line, f[1:])
+	}
+	return line
 }
 
 func pick[T any](g interface{ IntN(int) int }, from ...T) T { return from[g.IntN(len(from))] }
@@ -126,6 +154,8 @@ func (g *generator) word(name string) string {
 		return pick(g, keyNames[2:]...)
 	case "$member":
 		return g.member(g.IntN(g.scale))
+	case "$next":
+		return g.member(g.next)
 	case "$value":
 		if g.IntN(2) == 0 {
 			return g.word(pick(g, "$int", "$decimal"))

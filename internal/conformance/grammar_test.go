@@ -123,6 +123,16 @@ var themes = []struct{ name, forms string }{
 		GEOSEARCHSTORE ` + distancesKey + ` $key ` + area + ` [COUNT $positive] STOREDIST`},
 }
 
+// resizeForms add and remove members in bulk. A list is trimmed instead.
+var resizeForms = map[string]struct{ fill, drain string }{
+	"hash": {"HSET $next $value", "HDEL $next"},
+	"list": {fill: "RPUSH $next"},
+	"set":  {"SADD $next", "SREM $next"},
+	"zset": {"ZADD $score $next", "ZREM $next"},
+	"lex":  {"ZADD 0 $next", "ZREM $next"},
+	"geo":  {"GEOADD $point $next", "ZREM $next"},
+}
+
 // keyForms go with every theme.
 const keyForms = `
 	(TYPE | PERSIST | TTL | PTTL | EXPIRETIME | PEXPIRETIME) $key

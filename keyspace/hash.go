@@ -129,7 +129,10 @@ func (c *Commands) HVals(key string) ([]string, error) {
 }
 
 func allFields[R any](c *Commands, key string, f func(name, val string) R) (results []R, err error) {
-	err = c.readHash(key, func(h *value.Hash, now int64) { results = collect(h.All(now), h.Len(now), f) })
+	err = c.readHash(key, func(h *value.Hash, now int64) {
+		results = make([]R, 0, h.Len(now))
+		h.Each(now, func(name, val string) { results = append(results, f(name, val)) })
+	})
 	return results, err
 }
 

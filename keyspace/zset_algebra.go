@@ -90,7 +90,7 @@ func (c *Commands) ZInterCard(limit int, keys ...string) (int, error) {
 	}
 	return readKeys(c, keys, func(op *engine.Op) (int, error) {
 		sources, err := sourcesAt(op, keys)
-		return zset.InterCount(limit, sources...), err
+		return zset.InterCountUpTo(limit, sources...), err
 	})
 }
 

@@ -96,11 +96,17 @@ func InterWith[M Member, S Score, Z Source[M, S]](opts CombineOptions[S], sets .
 	return b.build(), nil
 }
 
-// InterCount returns the number of members that are in all of the sets. It
-// stops counting at limit, if that is positive.
+// InterCount returns the number of members that are in all of the sets.
 //
 // Cost: O(m·len(sets)) for m members in the smallest. Redis: ZINTERCARD.
-func InterCount[M Member, S Score, Z Source[M, S]](limit int, sets ...Z) int {
+func InterCount[M Member, S Score, Z Source[M, S]](sets ...Z) int {
+	return InterCountUpTo[M, S](0, sets...)
+}
+
+// InterCountUpTo is [InterCount], but stops counting at limit if that is positive.
+//
+// Cost: as InterCount. Redis: ZINTERCARD with LIMIT.
+func InterCountUpTo[M Member, S Score, Z Source[M, S]](limit int, sets ...Z) int {
 	n := 0
 	for range shared(smallestFirst(operands[M, S](nil, sets))) {
 		if n++; n == limit {

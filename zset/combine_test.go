@@ -87,7 +87,7 @@ func TestCombinationsMatchMaps(t *testing.T) {
 		maps.DeleteFunc(want, func(member string, _ float64) bool { return counts[member] < len(sets) })
 		got, err = zset.InterWith(opts, sets...)
 		check("InterWith", got, err, want)
-		if all, some := zset.InterCount(0, sets...), zset.InterCount(3, sets...); all != len(want) || some != min(all, 3) {
+		if all, some := zset.InterCount(sets...), zset.InterCountUpTo(3, sets...); all != len(want) || some != min(all, 3) {
 			t.Fatalf("InterCount = %d, and %d with a limit of 3; want %d", all, some, len(want))
 		}
 
@@ -184,7 +184,7 @@ func TestMissingOperandsAreEmpty(t *testing.T) {
 	} {
 		union, _ := zset.Union(tc.sets...)
 		inter, _ := zset.Inter(tc.sets...)
-		if got := [4]int{union.Len(), inter.Len(), zset.InterCount(0, tc.sets...), zset.Diff(tc.sets...).Len()}; got != tc.want {
+		if got := [4]int{union.Len(), inter.Len(), zset.InterCount(tc.sets...), zset.Diff(tc.sets...).Len()}; got != tc.want {
 			t.Errorf("the sizes for %v are %v, want %v", tc.sets, got, tc.want)
 		}
 	}

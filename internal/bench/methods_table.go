@@ -42,7 +42,7 @@ var zsetStructure = structureOf("zset", building(addToZSet), []method[sortedSet]
 	{"UnionWith", linear, func(x *zsetSubject, _ *call) int { return must(zset.UnionWith(weighted, x.it, x.other)).Len() }},
 	{"Inter", linear, func(x *zsetSubject, _ *call) int { return must(zset.Inter(x.it, x.other)).Len() }},
 	{"InterWith", linear, func(x *zsetSubject, _ *call) int { return must(zset.InterWith(weighted, x.it, x.other)).Len() }},
-	{"InterCount", linear, func(x *zsetSubject, _ *call) int { return zset.InterCount(0, x.it, x.other) }},
+	{"InterCount", linear, func(x *zsetSubject, _ *call) int { return zset.InterCount(x.it, x.other) }},
 	{"Diff", linear, func(x *zsetSubject, _ *call) int { return zset.Diff(x.it, x.other).Len() }},
 	{"Add", writes, func(x *zsetSubject, c *call) int { return count(must(x.it.Add(c.fresh, c.newScore))) }},
 	{"AddWith", writes, func(x *zsetSubject, c *call) int {

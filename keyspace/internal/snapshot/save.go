@@ -74,11 +74,11 @@ func (w *writer) record(entry *engine.Entry, now int64) {
 	case *value.Hash:
 		w.head(tagHash, entry)
 		w.uint(uint64(v.Len(now)))
-		for name, text := range v.All(now) {
+		v.Each(now, func(name, text string) {
 			w.string(name)
 			w.string(text)
 			w.deadline(v.Deadline(name))
-		}
+		})
 	case *value.List:
 		w.head(tagList, entry)
 		w.uint(uint64(v.Items().Len()))

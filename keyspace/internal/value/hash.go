@@ -1,7 +1,6 @@
 package value
 
 import (
-	"iter"
 	"math"
 	"strconv"
 	"strings"
@@ -124,21 +123,21 @@ func (h *Hash) at(i int) (name, text string) {
 	return name, text
 }
 
-// All yields the live fields and their values.
-func (h *Hash) All(now int64) iter.Seq2[string, string] {
-	return func(yield func(string, string) bool) {
-		anyExpired := h.FirstDeadline() < now
-		for i, at := 0, 0; i < h.stored(); i++ {
-			var name, text string
-			if h.large != nil {
-				name, text = h.at(i)
-			} else {
-				name, at = h.packed.item(at)
-				text, at = h.packed.item(at)
-			}
-			if (!anyExpired || !h.expired(name, now)) && !yield(name, text) {
-				return
-			}
+// Each visits the live fields and their values.
+func (h *Hash) Each(now int64, visit func(name, text string)) {
+	anyExpired := h.FirstDeadline() < now
+	for i, at, n := 0, 0, h.stored(); i < n; i++ {
+		var name, text string
+		if h.large != nil {
+			var c content
+			name, c, _ = h.large.fields.At(i)
+			text = c.String()
+		} else {
+			name, at = h.packed.item(at)
+			text, at = h.packed.item(at)
+		}
+		if !anyExpired || !h.expired(name, now) {
+			visit(name, text)
 		}
 	}
 }
@@ -146,9 +145,7 @@ func (h *Hash) All(now int64) iter.Seq2[string, string] {
 // Scan is [hashmap.Map.Scan] over the live fields.
 func (h *Hash) Scan(cursor uint64, count int, now int64, visit func(name, text string)) uint64 {
 	if h.large == nil {
-		for name, text := range h.All(now) {
-			visit(name, text)
-		}
+		h.Each(now, visit)
 		return 0
 	}
 	return h.large.fields.Scan(cursor, count, func(name string, c content) {
@@ -253,17 +250,13 @@ func (h *Hash) Remove(j *Journal, name string, now int64) bool {
 
 func (h *Hash) unpack() {
 	large := new(largeHash)
-	for name, text := range h.All(0) {
-		large.put(name, textContent(strings.Clone(text)))
-	}
+	h.Each(0, func(name, text string) { large.put(name, textContent(strings.Clone(text))) })
 	h.packed, h.large = packed{}, large
 }
 
 func (h *Hash) pack(j *Journal) {
 	items := make([]string, 0, 2*packAgain)
-	for name, text := range h.All(0) {
-		items = append(items, name, text)
-	}
+	h.Each(0, func(name, text string) { items = append(items, name, text) })
 	if p, fits := (packed{}).splice(0, 0, h.stored(), items...); fits {
 		large := h.large
 		j.record(change{target: undoFunc(func() { h.packed, h.large = packed{}, large })})

@@ -152,8 +152,6 @@ func (h *Hash) Sample(count int, now int64) iter.Seq2[string, string] {
 
 func (h *Hash) liveCopy(now int64) *Hash {
 	live := new(Hash)
-	for name, text := range h.All(now) {
-		live.Set(nil, name, text, now)
-	}
+	h.Each(now, func(name, text string) { live.Set(nil, name, text, now) })
 	return live
 }

@@ -21,7 +21,7 @@ func (*List) Kind() Kind { return ListKind }
 func (l *List) Empty(int64) bool { return l.items.Len() == 0 }
 
 // Size implements [Value].
-func (l *List) Size() int { return 80 + slotsSize(l.items.Len(), 16) + l.textBytes }
+func (l *List) Size() int { return 80 + slotsSize(l.items.Len(), 16, 4096) + l.textBytes }
 
 // Clone implements [Value].
 func (l *List) Clone() Value {

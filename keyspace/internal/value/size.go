@@ -10,18 +10,19 @@ func TextSize(n int) int {
 }
 
 // slotsSize estimates the bytes of a container with n slots of the given size,
-// which doubles while it is small and then grows by blocks.
-func slotsSize(n, slot int) int {
-	if n > 256 {
-		return (n + 128) * slot
+// which doubles up to step slots and then grows by about that many.
+func slotsSize(n, slot, step int) int {
+	if n > step {
+		return (n + step/2) * slot
 	}
 	return 1 << bits.Len(uint(max(n, 1)-1)) * slot
 }
 
 // tableSize is slotsSize for a hash table, with its index.
 func tableSize(n, entry int) int {
-	if n <= 8 {
-		return slotsSize(n, entry)
+	size := slotsSize(n, entry, 256)
+	if n > 8 {
+		size += 128 + 10*n
 	}
-	return slotsSize(n, entry) + 96 + 10*n
+	return size
 }

@@ -39,7 +39,7 @@ func (z *ZSet) Size() int { return sortedSize(z.members.Len()) + z.textBytes }
 
 func sortedSize(n int) int {
 	if n <= 32 {
-		return 64 + slotsSize(n, 24)
+		return 64 + slotsSize(n, 24, 32)
 	}
 	return 1024 + tableSize(n, 32) + 18*n
 }

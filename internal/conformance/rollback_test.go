@@ -4,12 +4,15 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/cinnabar/cinnabar/keyspace"
 )
+
+const tightMemory = 64 << 10
 
 var errAbandoned = errors.New("abandoned")
 
@@ -37,12 +40,12 @@ func TestFailedUpdateChangesNothing(t *testing.T) {
 	for name, opts := range map[string]keyspace.Options{
 		"unbounded": {},
 		"evicting":  {MaxMemory: 1 << 30, Eviction: keyspace.AllKeysLRU},
-		"full":      {MaxMemory: 40 << 10},
+		"full":      {MaxMemory: tightMemory},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				r := rollbacks{caller: newCaller(t, false), db: open(t, opts), writes: writes, undone: map[string]int{}}
-				r.run(opts.MaxMemory == 40<<10)
+				r.run(opts.MaxMemory == tightMemory)
 			})
 		})
 	}
@@ -69,6 +72,9 @@ func (r *rollbacks) run(tight bool) {
 		before, stats := dump(r.t, r.db), r.db.Stats()
 		var calls []string
 		err := r.db.UpdateAll(func(tx *keyspace.Tx) error {
+			if tight && r.IntN(3) == 0 {
+				useUpMemory(tx)
+			}
 			for range 1 + r.IntN(12) {
 				if errors.Is(r.write(tx), keyspace.ErrOutOfMemory) {
 					refusals++
@@ -92,6 +98,13 @@ func (r *rollbacks) run(tight bool) {
 		r.t.Errorf("%d rounds met expired keys, and %d writes met MaxMemory", amongExpired, refusals)
 	}
 	r.checkAccounts()
+}
+
+// useUpMemory stores ever shorter strings, of which those that fit leave little room.
+func useUpMemory(tx *keyspace.Tx) {
+	for n := tightMemory; n > 32; n /= 2 {
+		_ = tx.Set("ballast"+strconv.Itoa(n), strings.Repeat("x", n), 0)
+	}
 }
 
 // wanted returns a method that has not yet changed enough, if there is one.

@@ -138,7 +138,7 @@ func methodsOf[T any]() (names []string) {
 
 // String describes the latest call.
 func (c *caller) String() string {
-	return fmt.Sprintf("%s%.100v", c.last, each(c.args, func(v reflect.Value) reply { return v.Interface() }))
+	return fmt.Sprintf("%s%.100q", c.last, each(c.args, func(v reflect.Value) reply { return fmt.Sprintf("%+v", v) }))
 }
 
 // call returns the method's error.

@@ -1,6 +1,8 @@
 package hashmap
 
 import (
+	"unsafe"
+
 	"github.com/cinnabar/cinnabar/internal/nocopy"
 	"github.com/cinnabar/cinnabar/internal/table"
 )
@@ -97,3 +99,9 @@ func (m *Map[K, V]) Clone() *Map[K, V] {
 	clone.entries.CopyFrom(&m.entries)
 	return clone
 }
+
+// MemoryUsage estimates the heap bytes that m holds, itself included, but not
+// what its keys and values point to, such as the bytes of strings.
+//
+// Cost: O(1). Redis: MEMORY USAGE.
+func (m *Map[K, V]) MemoryUsage() int { return int(unsafe.Sizeof(*m)) + m.entries.MemoryUsage() }

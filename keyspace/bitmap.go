@@ -12,9 +12,8 @@ import (
 // editBits runs f on the string at k, if any, in the form that can be edited.
 func editBits(k *engine.Key, f func(b *value.Bits)) error {
 	if _, ok := k.Entry().Value().(*value.Bits); ok {
-		b, size := k.BeginEdit()
-		f(b.(*value.Bits))
-		k.EndEdit(size)
+		f(k.BeginEdit().(*value.Bits))
+		k.EndEdit(false)
 		return nil
 	}
 	e, err := k.Lookup(value.StringKind)

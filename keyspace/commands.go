@@ -73,32 +73,35 @@ type collection[T any] interface {
 	value.Value
 }
 
-// ifMissing says what an edit does without its key.
-type ifMissing bool
+// An intent says what an edit may do.
+type intent uint8
 
 const (
-	skip   ifMissing = false // nothing
-	create ifMissing = true  // starts from an empty collection
+	create intent = iota // anything, starting from an empty collection if the key is missing
+	modify               // anything to a collection that exists
+	shrink               // only remove elements
 )
 
 // edit runs a command that changes the collection at key in place.
-func edit[T any, V collection[T], R any](c *Commands, key string, missing ifMissing, f func(v V, k *engine.Key) (R, error)) (r R, err error) {
+func edit[T any, V collection[T], R any](c *Commands, key string, how intent, f func(v V, k *engine.Key) (R, error)) (r R, err error) {
 	err = c.access.Write(key, func(k *engine.Key) (err error) {
-		r, err = editKey(k, missing, f)
+		if how == shrink {
+			k.NeedNoUndo()
+		}
+		r, err = editKey(k, how, f)
 		return err
 	})
 	return result(r, err)
 }
 
 // editKey is edit within a command. A collection left empty loses its key.
-func editKey[T any, V collection[T], R any](k *engine.Key, missing ifMissing, f func(v V, k *engine.Key) (R, error)) (r R, err error) {
+func editKey[T any, V collection[T], R any](k *engine.Key, how intent, f func(v V, k *engine.Key) (R, error)) (r R, err error) {
 	if _, ok := k.Entry().Value().(V); ok {
-		v, size := k.BeginEdit()
-		r, err = f(v.(V), k)
-		k.EndEdit(size)
+		r, err = f(k.BeginEdit().(V), k)
+		k.EndEdit(how == shrink)
 		return r, err
 	}
-	if _, err := k.Lookup(V(nil).Kind()); err != nil || missing == skip {
+	if _, err := k.Lookup(V(nil).Kind()); err != nil || how != create {
 		return r, err
 	}
 	v := value.New[T, V]()

@@ -84,9 +84,8 @@ func setInteger(k *engine.Key, n int64) error {
 	if _, ok := k.Entry().Value().(*value.Counter); !ok {
 		return k.Put(value.CounterOf(n), k.Entry().Deadline())
 	}
-	counter, size := k.BeginEdit()
-	counter.(*value.Counter).Set(k.Journal(), n)
-	k.EndEdit(size)
+	k.BeginEdit().(*value.Counter).Set(k.Journal(), n)
+	k.EndEdit(false)
 	return nil
 }
 

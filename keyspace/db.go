@@ -95,6 +95,7 @@ func open(opts Options) (*DB, error) {
 			ByFrequency: opts.Eviction == AllKeysLFU || opts.Eviction == VolatileLFU,
 		},
 	})}
+	db.sealed = seal.Around(db.engine)
 	db.access.Direct(db.engine)
 	return db, nil
 }
@@ -133,12 +134,8 @@ type Stats struct {
 	Evictions int64 `json:"evictions"` // keys dropped to make room
 }
 
-// Stats returns the totals as of one instant, or zeros after Close.
+// Stats returns the totals, or zeros after Close. Commands go on while it adds
+// them up, so they are not those of one instant.
 //
 // Cost: O(1). Redis: INFO.
-func (db *DB) Stats() Stats {
-	if db.engine == nil {
-		return Stats{}
-	}
-	return Stats(db.engine.Stats())
-}
+func (db *DB) Stats() Stats { return Stats(db.access.Stats()) }

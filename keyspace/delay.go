@@ -33,10 +33,10 @@ func (c *Commands) ZPopDue(key string, count int) ([]Z, error) {
 //
 // Cost: O(m log n). Redis: a script.
 func (c *Commands) ZClaimDue(key string, lease time.Duration, count int) ([]Z, error) {
-	if err := positive(lease); err != nil {
-		return nil, badArgument(key, err)
+	if err := badArgument(key, positive(lease), atLeast("count", count, 0)); err != nil {
+		return nil, err
 	}
-	return popCount(c, key, count, takeDue(count, lease))
+	return edit(c, key, modify, takeDue(count, lease))
 }
 
 // BZPopDue pops the earliest member of a delay queue, waiting as [DB.BLPop]
@@ -92,7 +92,7 @@ func (db *DB) awaitDue(ctx context.Context, key string, take popper[*value.ZSet,
 			} else if earliest > float64(k.Now()) {
 				return false, int64(math.Ceil(earliest)), nil
 			}
-			members, err = editKey(k, skip, take)
+			members, err = editKey(k, shrink, take)
 			return true, value.Never, err
 		})
 	members, err = result(members, err)

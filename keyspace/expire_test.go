@@ -145,6 +145,36 @@ func TestExpiredFieldsAreHiddenBeforeTheSweep(t *testing.T) {
 	}
 }
 
+func TestOverlappingTransactionsDoNotStarveTheSweep(t *testing.T) {
+	removed := make(chan struct{})
+	db := newDB(t, keyspace.Options{OnRemove: func(string, keyspace.Reason) { close(removed) }})
+	check(db.Set("k", "v", time.Millisecond))
+	var wg sync.WaitGroup
+	for range 4 {
+		wg.Go(func() {
+			for done := false; !done; {
+				check(db.ViewAll(func(*keyspace.Tx) error {
+					runtime.Gosched()
+					select {
+					case <-removed:
+						done = true
+					default:
+					}
+					return nil
+				}))
+			}
+		})
+	}
+	wg.Wait()
+	equal(t, "bytes", db.Stats().Bytes, 0)
+}
+
+func TestADBMayOutliveASimulatedClock(t *testing.T) {
+	db := newDB(t, keyspace.Options{})
+	synctest.Test(t, func(*testing.T) { check(db.Set("k", "v", time.Hour)) })
+	equal(t, "keys after the year 2000", must(db.DBSize()), 0)
+}
+
 func TestADroppedDBIsCollected(t *testing.T) {
 	use := func() (collected chan struct{}) {
 		type owner struct{ db *keyspace.DB }

@@ -149,7 +149,7 @@ func collect[A, B, R any](seq iter.Seq2[A, B], n int, f func(A, B) R) []R {
 //
 // Cost: O(m). Redis: HDEL.
 func (c *Commands) HDel(key string, names ...string) (removed int, err error) {
-	return edit(c, key, skip, func(h *value.Hash, k *engine.Key) (int, error) {
+	return edit(c, key, shrink, func(h *value.Hash, k *engine.Key) (int, error) {
 		return count(names, func(name string) bool { return h.Remove(k.Journal(), name, k.KnownNow()) }), nil
 	})
 }

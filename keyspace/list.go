@@ -32,18 +32,18 @@ func (c *Commands) RPush(key string, values ...string) (length int, err error) {
 //
 // Cost: O(m). Redis: LPUSHX.
 func (c *Commands) LPushX(key string, values ...string) (length int, err error) {
-	return c.push(key, list.Front, skip, values)
+	return c.push(key, list.Front, modify, values)
 }
 
 // RPushX is [Commands.RPush] if the list exists.
 //
 // Cost: O(m). Redis: RPUSHX.
 func (c *Commands) RPushX(key string, values ...string) (length int, err error) {
-	return c.push(key, list.Back, skip, values)
+	return c.push(key, list.Back, modify, values)
 }
 
-func (c *Commands) push(key string, end list.End, missing ifMissing, values []string) (int, error) {
-	return edit(c, key, missing, func(l *value.List, k *engine.Key) (int, error) {
+func (c *Commands) push(key string, end list.End, how intent, values []string) (int, error) {
+	return edit(c, key, how, func(l *value.List, k *engine.Key) (int, error) {
 		l.Push(k.Journal(), end, values...)
 		return l.Items().Len(), nil
 	})
@@ -141,7 +141,7 @@ func (c *Commands) LInsert(key string, side Side, pivot, val string) (length int
 	if side > After {
 		return 0, false, badArgument(key, invalidOptions("unknown Side"))
 	}
-	r, err := edit(c, key, skip, func(l *value.List, k *engine.Key) (Maybe[int], error) {
+	r, err := edit(c, key, modify, func(l *value.List, k *engine.Key) (Maybe[int], error) {
 		i, found := list.Index(l.Items(), pivot)
 		if found {
 			l.Insert(k.Journal(), i+int(side), val)
@@ -156,7 +156,7 @@ func (c *Commands) LInsert(key string, side Side, pivot, val string) (length int
 //
 // Cost: O(n). Redis: LREM.
 func (c *Commands) LRem(key string, count int, val string) (removed int, err error) {
-	return edit(c, key, skip, func(l *value.List, k *engine.Key) (int, error) {
+	return edit(c, key, shrink, func(l *value.List, k *engine.Key) (int, error) {
 		return l.Remove(k.Journal(), val, count), nil
 	})
 }
@@ -165,7 +165,7 @@ func (c *Commands) LRem(key string, count int, val string) (removed int, err err
 //
 // Cost: O(1) for each element dropped. Redis: LTRIM.
 func (c *Commands) LTrim(key string, start, stop int) error {
-	_, err := edit(c, key, skip, func(l *value.List, k *engine.Key) (struct{}, error) {
+	_, err := edit(c, key, shrink, func(l *value.List, k *engine.Key) (struct{}, error) {
 		from, to := span.Clamp(start, stop, l.Items().Len())
 		l.Drop(k.Journal(), list.Back, l.Items().Len()-to)
 		l.Drop(k.Journal(), list.Front, from)

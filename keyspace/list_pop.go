@@ -17,7 +17,7 @@ func (c *Commands) LPop(key string) (val string, ok bool, err error) { return c.
 func (c *Commands) RPop(key string) (val string, ok bool, err error) { return c.pop(key, list.Back) }
 
 func (c *Commands) pop(key string, end list.End) (string, bool, error) {
-	return unpack(edit(c, key, skip, func(l *value.List, k *engine.Key) (Maybe[string], error) {
+	return unpack(edit(c, key, shrink, func(l *value.List, k *engine.Key) (Maybe[string], error) {
 		return maybe(l.Pop(k.Journal(), end), true), nil
 	}))
 }
@@ -54,7 +54,7 @@ func popCount[T any, V collection[T], E any](c *Commands, key string, count int,
 	if err := atLeast("count", count, 0); err != nil {
 		return nil, badArgument(key, err)
 	}
-	return edit(c, key, skip, pop)
+	return edit(c, key, shrink, pop)
 }
 
 // popped is what was taken from which key.
@@ -66,7 +66,7 @@ type popped[E any] struct {
 // popFirst runs pop on the first of keys that exists.
 func popFirst[T any, V collection[T], E any](op *engine.Op, keys []string, pop popper[V, E]) (popped[E], error) {
 	for _, key := range keys {
-		if elements, err := editKey(op.Handle(key), skip, pop); len(elements) > 0 || err != nil {
+		if elements, err := editKey(op.Handle(key), shrink, pop); len(elements) > 0 || err != nil {
 			return popped[E]{key, elements}, err
 		}
 	}
@@ -117,7 +117,9 @@ func (c *Commands) LMove(src, dst string, from, to list.End) (val string, ok boo
 }
 
 func moveItem(op *engine.Op, src, dst string, from, to list.End) (Maybe[string], error) {
+	how := modify
 	if src != dst {
+		how = shrink
 		source, target := op.Key(src), op.Key(dst)
 		if e, err := source.Lookup(value.ListKind); e == nil {
 			return Maybe[string]{}, err
@@ -126,7 +128,7 @@ func moveItem(op *engine.Op, src, dst string, from, to list.End) (Maybe[string],
 			return Maybe[string]{}, err
 		}
 	}
-	moved, err := editKey(op.Handle(src), skip, func(l *value.List, k *engine.Key) (Maybe[string], error) {
+	moved, err := editKey(op.Handle(src), how, func(l *value.List, k *engine.Key) (Maybe[string], error) {
 		val := l.Pop(k.Journal(), from)
 		if src == dst { // within one edit, so that the key and its deadline stay
 			l.Push(k.Journal(), to, val)

@@ -109,7 +109,49 @@ func TestWhatCanNeverFitEvictsNothing(t *testing.T) {
 		wantErr(t, policyName+" Set", db.Set("big", part+part+part, time.Hour), keyspace.ErrOutOfMemory)
 		wantErr(t, policyName+" RPush", errOf(db.RPush("list", part)), keyspace.ErrOutOfMemory)
 		wantErr(t, policyName+" MSet", db.MSet(keyspace.KeyValue{Key: "a", Value: part + part}, keyspace.KeyValue{Key: "b", Value: part}), keyspace.ErrOutOfMemory)
+		wantErr(t, policyName+" Update", db.Update([]string{"list", "other"}, func(tx *keyspace.Tx) error {
+			must(tx.RPush("list", "small"))
+			return tx.Set("other", part, time.Hour)
+		}), keyspace.ErrOutOfMemory)
 		sameKeys(t, dump(db), before)
+	}
+}
+
+func TestAWriteThatChangesNothingStillUsesItsKey(t *testing.T) {
+	db, granted := newDB(t, keyspace.Options{MaxMemory: 100_000, Eviction: keyspace.AllKeysLRU}), 0
+	for i := range 20_000 {
+		check(db.Set(name("k", i), "v", 0))
+		if must(db.SetNX("lock", "token", time.Hour)) {
+			granted++
+		}
+		if must(db.LeakyBucket("limit", 1, time.Hour)).Allowed {
+			granted++
+		}
+	}
+	equal(t, "granted", granted, 2)
+}
+
+func TestSizesFollowCollectionsThatHaveShrunk(t *testing.T) {
+	for kind, k := range scannable {
+		for _, sizes := range [][2]int{{33, 32}, {40, 12}, {100, 40}, {1000, 300}} {
+			if kind == "keys" {
+				continue
+			}
+			db := newDB(t, keyspace.Options{})
+			base := liveHeap()
+			for copies := range 60_000 / sizes[0] {
+				for i := range sizes[0] {
+					k.add(&db.Commands, name("member:number:", 100+i))
+				}
+				for i := sizes[1]; i < sizes[0]; i++ {
+					k.remove(&db.Commands, name("member:number:", 100+i))
+				}
+				check(db.Rename("k", name("copy", copies)))
+			}
+			if ratio := float64(liveHeap()-base) / float64(db.Stats().Bytes); ratio < 0.8 || ratio > 1.2 {
+				t.Errorf("%s of %d and then %d: the heap is %.2f of the estimate", kind, sizes[0], sizes[1], ratio)
+			}
+		}
 	}
 }
 

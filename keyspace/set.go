@@ -26,7 +26,7 @@ func (c *Commands) SAdd(key string, members ...string) (added int, err error) {
 //
 // Cost: O(m). Redis: SREM.
 func (c *Commands) SRem(key string, members ...string) (removed int, err error) {
-	return edit(c, key, skip, func(s *value.Set, k *engine.Key) (int, error) {
+	return edit(c, key, shrink, func(s *value.Set, k *engine.Key) (int, error) {
 		return count(members, func(member string) bool { return s.Remove(k.Journal(), member) }), nil
 	})
 }
@@ -102,7 +102,7 @@ func drawMembers(s *value.Set, count int) []string {
 //
 // Cost: O(1). Redis: SPOP.
 func (c *Commands) SPop(key string) (member string, ok bool, err error) {
-	return unpack(edit(c, key, skip, func(s *value.Set, k *engine.Key) (Maybe[string], error) {
+	return unpack(edit(c, key, shrink, func(s *value.Set, k *engine.Key) (Maybe[string], error) {
 		member := s.At(rand.IntN(s.Len()))
 		return maybe(member, s.Remove(k.Journal(), member)), nil
 	}))
@@ -135,7 +135,7 @@ func (c *Commands) SMove(src, dst, member string) (bool, error) {
 		if err := target.Accepts(value.SetKind); err != nil || !found || src == dst {
 			return found, err
 		}
-		if _, err := editKey(op.Handle(src), skip, func(s *value.Set, k *engine.Key) (bool, error) {
+		if _, err := editKey(op.Handle(src), shrink, func(s *value.Set, k *engine.Key) (bool, error) {
 			return s.Remove(k.Journal(), member), nil
 		}); err != nil {
 			return false, err

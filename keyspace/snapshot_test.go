@@ -68,6 +68,9 @@ func randomDB(t *testing.T, r *rand.Rand, keys int) *keyspace.DB {
 
 func TestASnapshotLoadsUnderTheBoundItFitted(t *testing.T) {
 	db := randomDB(t, rand.New(rand.NewPCG(7, 7)), 300)
+	for i := range 20_000 { // counters come back as text
+		must(db.HIncrBy(name("counters", i%500), name("f", i), 1))
+	}
 	check(db.Set("several frames", strings.Repeat("0123456789", 30_000), 0))
 	snapshot, size := saved(db), db.Stats().Bytes
 	sameKeys(t, dump(loaded(t, snapshot, keyspace.Options{MaxMemory: size})), dump(db))

@@ -93,7 +93,7 @@ func (c *Commands) ZIncrByWith(key, member string, delta float64, opts ZAddOptio
 //
 // Cost: O(m log n). Redis: ZREM.
 func (c *Commands) ZRem(key string, members ...string) (removed int, err error) {
-	return edit(c, key, skip, func(z *value.ZSet, k *engine.Key) (int, error) {
+	return edit(c, key, shrink, func(z *value.ZSet, k *engine.Key) (int, error) {
 		return count(members, func(member string) bool { return z.Remove(k.Journal(), member) }), nil
 	})
 }
@@ -242,7 +242,7 @@ func (c *Commands) ZPopMin(key string) (member Z, ok bool, err error) { return c
 func (c *Commands) ZPopMax(key string) (member Z, ok bool, err error) { return c.popMember(key, -1) }
 
 func (c *Commands) popMember(key string, rank int) (Z, bool, error) {
-	return unpack(edit(c, key, skip, func(z *value.ZSet, k *engine.Key) (Maybe[Z], error) {
+	return unpack(edit(c, key, shrink, func(z *value.ZSet, k *engine.Key) (Maybe[Z], error) {
 		member, score, _ := z.Members().At(rank)
 		return maybe(Z{member, score}, z.Remove(k.Journal(), member)), nil
 	}))

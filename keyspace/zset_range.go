@@ -121,7 +121,7 @@ func (c *Commands) removeRange(key string, s selector) (int, error) {
 	if err := s.validate(key); err != nil {
 		return 0, err
 	}
-	return edit(c, key, skip, func(z *value.ZSet, k *engine.Key) (int, error) {
+	return edit(c, key, shrink, func(z *value.ZSet, k *engine.Key) (int, error) {
 		r := s.ranks(z.Members())
 		return z.RemoveRanks(k.Journal(), r.from, r.to), nil
 	})

@@ -1,6 +1,8 @@
 package list
 
 import (
+	"unsafe"
+
 	"github.com/cinnabar/cinnabar/internal/nocopy"
 	"github.com/cinnabar/cinnabar/internal/span"
 )
@@ -131,4 +133,21 @@ func (l *List[T]) Clone() *List[T] {
 	clone.extend(0, l.n)
 	clone.writeAll(0, l)
 	return clone
+}
+
+// MemoryUsage estimates the heap bytes that l holds, itself included, but not
+// what its elements point to, such as the bytes of strings.
+//
+// Cost: O(1). Redis: MEMORY USAGE.
+func (l *List[T]) MemoryUsage() int {
+	var element T
+	bytes, slots := int(unsafe.Sizeof(*l)), len(l.ring)
+	if b := l.blocks; b != nil {
+		bytes += 8 * cap(b.row)
+		slots = (blocksFor(l.head+l.n) - l.head>>blockShift) * blockLen
+		if b.spare != nil {
+			slots += blockLen
+		}
+	}
+	return bytes + slots*int(unsafe.Sizeof(element))
 }

@@ -2,6 +2,7 @@ package set
 
 import (
 	"iter"
+	"unsafe"
 
 	"github.com/cinnabar/cinnabar/internal/nocopy"
 	"github.com/cinnabar/cinnabar/internal/table"
@@ -133,3 +134,9 @@ func (s *Set[T]) Clone() *Set[T] {
 	clone.members.CopyFrom(&s.members)
 	return clone
 }
+
+// MemoryUsage estimates the heap bytes that s holds, itself included, but not
+// what its members point to, such as the bytes of strings.
+//
+// Cost: O(1). Redis: MEMORY USAGE.
+func (s *Set[T]) MemoryUsage() int { return int(unsafe.Sizeof(*s)) + s.members.MemoryUsage() }

@@ -3,6 +3,7 @@ package zset
 import (
 	"errors"
 	"slices"
+	"unsafe"
 
 	"github.com/cinnabar/cinnabar/internal/nocopy"
 	"github.com/cinnabar/cinnabar/internal/number"
@@ -181,4 +182,15 @@ func (s *Set[M, S]) countBefore(p pair[M, S], orEqual bool) (n int) {
 		n++
 	}
 	return n
+}
+
+// MemoryUsage estimates the heap bytes that s holds, itself included, but not
+// what its members point to, such as the bytes of strings.
+//
+// Cost: O(1). Redis: MEMORY USAGE.
+func (s *Set[M, S]) MemoryUsage() int {
+	if l := s.large; l != nil {
+		return int(unsafe.Sizeof(*s)+unsafe.Sizeof(*l)) + l.entries.MemoryUsage() + l.order.MemoryUsage()
+	}
+	return int(unsafe.Sizeof(*s)) + cap(s.small)*int(unsafe.Sizeof(pair[M, S]{}))
 }

@@ -35,4 +35,4 @@ func Add[N Real](a, b N) (N, error) {
 }
 
 // IsNaN reports whether v differs from itself.
-func IsNaN[T comparable](v T) bool { return v != v } //nolint:gocritic,staticcheck // only NaN does
+func IsNaN[T comparable](v T) bool { return v != v } //nolint:gocritic // only NaN does

@@ -16,6 +16,7 @@ package ordered
 
 import (
 	"cmp"
+	"unsafe"
 
 	"github.com/google/btree"
 )
@@ -51,6 +52,12 @@ func (s *Seq[K, V, T]) Init(owner Owner[V, T]) { *s = Seq[K, V, T]{owner: owner}
 
 // Len returns the number of items.
 func (s *Seq[K, V, T]) Len() int { return int(s.counts.total) }
+
+// MemoryUsage estimates the heap bytes that s holds.
+func (s *Seq[K, V, T]) MemoryUsage() int {
+	const branchBytes, treeBytesPerPage = 640, 128
+	return branchBytes + len(s.pages)*(int(unsafe.Sizeof(page[K, V]{}))+treeBytesPerPage)
+}
 
 // CopyFrom replaces the items of s with those of src, under the same page ids.
 // The owner of s must already know their ties.

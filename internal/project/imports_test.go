@@ -40,7 +40,7 @@ func TestImportRules(t *testing.T) {
 		}
 		checked = append(checked, pkg)
 		for _, dep := range deps {
-			if strings.HasPrefix(dep, "./") && !strings.HasPrefix(dep, "./internal/") {
+			if strings.HasPrefix(dep, "./") && !strings.HasPrefix(dep, "./internal/") && !strings.HasPrefix(dep, "./"+pkg+"/internal/") {
 				t.Errorf("%s imports %s", pkg, dep)
 			}
 		}
@@ -48,8 +48,8 @@ func TestImportRules(t *testing.T) {
 	if !slices.Equal(checked, standalone) {
 		t.Errorf("found the standalone packages %v, want %v", checked, standalone)
 	}
-	// The example gets it through remote.
-	if want := []string{"examples/lock", "keyspace/remote"}; !slices.Equal(linkGoRedis, want) {
+	// The example shows remote, and only tests and benchmarks import testserver.
+	if want := []string{"examples/lock", "internal/testserver", "keyspace/remote"}; !slices.Equal(linkGoRedis, want) {
 		t.Errorf("%v link go-redis, want only %v", linkGoRedis, want)
 	}
 }

@@ -29,7 +29,7 @@ func (t *Table[K, V]) Check() error {
 	if t.index == nil {
 		return nil
 	}
-	if t.index.n != findable {
+	if int(t.index.n) != findable {
 		return fmt.Errorf("the index has %d ids for %d keys", t.index.n, findable)
 	}
 	return t.index.Check(t.hashOf)
@@ -54,7 +54,7 @@ func (a *Array[T]) Check() error {
 
 // Check reports the first broken invariant.
 func (x *Index) Check(hashOf HashOf) error {
-	n := 0
+	n, groups := 0, 0
 	for start := 0; start < len(x.directory); {
 		s := x.directory[start]
 		run := len(x.directory) >> s.depth
@@ -64,10 +64,10 @@ func (x *Index) Check(hashOf HashOf) error {
 		if err := x.checkSegment(s, hashOf); err != nil {
 			return fmt.Errorf("segment at %d: %w", start, err)
 		}
-		n, start = n+int(s.n), start+run
+		n, groups, start = n+int(s.n), groups+len(s.groups), start+run
 	}
-	if n != x.n {
-		return fmt.Errorf("the segments hold %d ids, not %d", n, x.n)
+	if n != int(x.n) || groups != int(x.groups) {
+		return fmt.Errorf("the segments hold %d ids in %d groups, not %d in %d", n, groups, x.n, x.groups)
 	}
 	return nil
 }

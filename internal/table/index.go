@@ -21,7 +21,8 @@ const (
 type Index struct {
 	// A segment of depth d fills an aligned run of len(directory)>>d slots.
 	directory []*segment
-	n         int
+	n         uint32
+	groups    uint32 // in all the segments
 }
 
 // HashOf returns the hash under which an id was inserted.
@@ -44,8 +45,11 @@ func newIndex(n int) Index {
 	for i := range directory {
 		directory[i] = newSegment(n>>depth, depth)
 	}
-	return Index{directory: directory}
+	return Index{directory: directory, groups: uint32(len(directory) * len(directory[0].groups))}
 }
+
+// MemoryUsage estimates the heap bytes that x holds.
+func (x *Index) MemoryUsage() int { return 32*int(x.groups) + 40*len(x.directory) }
 
 // newSegment returns a segment with room for n ids.
 func newSegment(n int, depth uint8) *segment {
@@ -158,17 +162,18 @@ func (x *Index) Remove(hash uint64, id int, hashOf HashOf) {
 	s.n--
 	x.n--
 	switch {
-	case len(x.directory) > 1 && x.n <= capacity(maxGroups)/4: // few are left, so they share one segment
-		x.directory = []*segment{rebuilt(2*x.n, 0, hashOf, slices.Compact(x.directory)...)}
+	case len(x.directory) > 1 && int(x.n) <= capacity(maxGroups)/4: // few are left, so they share one segment
+		x.directory = []*segment{rebuilt(2*int(x.n), 0, hashOf, slices.Compact(x.directory)...)}
+		x.groups = uint32(len(x.directory[0].groups))
 	case int(s.n) < len(s.groups)/2:
-		*s = *rebuilt(2*int(s.n), s.depth, hashOf, s)
+		x.resize(s, hashOf)
 	}
 }
 
 // grow doubles s, the segment of hash, or splits it in two.
 func (x *Index) grow(s *segment, hash uint64, hashOf HashOf) {
 	if len(s.groups) < maxGroups || s.depth == maxDepth {
-		*s = *rebuilt(2*int(s.n), s.depth, hashOf, s)
+		x.resize(s, hashOf)
 		return
 	}
 	if len(x.directory) == 1<<s.depth {
@@ -180,11 +185,19 @@ func (x *Index) grow(s *segment, hash uint64, hashOf HashOf) {
 	}
 	halves := [2]*segment{newSegment(int(s.n), s.depth+1), newSegment(int(s.n), s.depth+1)}
 	s.rehash(hashOf, func(hash uint64, id uint32) { halves[hash>>(63-s.depth)&1].insert(hash, id) })
+	x.groups += uint32(2*len(halves[0].groups) - len(s.groups))
 	run := len(x.directory) >> s.depth
 	start := x.slot(hash) &^ (run - 1)
 	for i := range run {
 		x.directory[start+i] = halves[2*i/run]
 	}
+}
+
+// resize leaves s half full at most.
+func (x *Index) resize(s *segment, hashOf HashOf) {
+	x.groups -= uint32(len(s.groups))
+	*s = *rebuilt(2*int(s.n), s.depth, hashOf, s)
+	x.groups += uint32(len(s.groups))
 }
 
 func rebuilt(room int, depth uint8, hashOf HashOf, from ...*segment) *segment {
@@ -248,7 +261,7 @@ func (x *Index) Scan(position uint32, count int, hashOf HashOf, visit func(id in
 
 // Clone returns a copy that shares nothing with x.
 func (x *Index) Clone() Index {
-	clone := Index{directory: slices.Clone(x.directory), n: x.n}
+	clone := Index{directory: slices.Clone(x.directory), n: x.n, groups: x.groups}
 	for i, s := range x.directory {
 		if i > 0 && s == x.directory[i-1] {
 			clone.directory[i] = clone.directory[i-1]

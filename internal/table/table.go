@@ -7,6 +7,7 @@ package table
 
 import (
 	"iter"
+	"unsafe"
 
 	"github.com/cinnabar/cinnabar/internal/number"
 )
@@ -125,7 +126,7 @@ func (t *Table[K, V]) remove(hole *Entry[K, V], id int, hash uint64) {
 		t.index = nil
 	}
 	if x := t.index; x != nil {
-		allIndexed := x.n == t.entries.n // spares comparing each key with itself
+		allIndexed := int(x.n) == t.entries.n // spares comparing each key with itself
 		if allIndexed || !number.IsNaN(hole.Key) {
 			x.Remove(hash, id, t.hashOf)
 		}
@@ -136,6 +137,17 @@ func (t *Table[K, V]) remove(hole *Entry[K, V], id int, hash uint64) {
 	*hole = *last
 	*last = Entry[K, V]{}
 	t.entries.dropZeroed()
+}
+
+// MemoryUsage estimates the heap bytes that t holds, leaving out t itself and
+// whatever its keys and values point to.
+func (t *Table[K, V]) MemoryUsage() int {
+	slots := len(t.entries.small) + (chunkLen+1)*len(t.entries.chunks)
+	bytes := slots * int(unsafe.Sizeof(Entry[K, V]{}))
+	if t.index != nil {
+		bytes += 64 + t.index.MemoryUsage()
+	}
+	return bytes
 }
 
 // Clear removes every entry and frees the table's memory.
@@ -193,7 +205,7 @@ func (t *Table[K, V]) Scan(cursor uint64, count int, visit func(id int)) (next u
 
 // visitUnindexed visits the NaN keys, which have no position.
 func (t *Table[K, V]) visitUnindexed(visit func(id int)) {
-	if t.index != nil && t.index.n == t.Len() {
+	if t.index != nil && int(t.index.n) == t.Len() {
 		return
 	}
 	for id := range t.All() {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/cinnabar/cinnabar/keyspace"
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
+	"github.com/cinnabar/cinnabar/keyspace/internal/seal"
 )
 
 // The most that a transaction's keys may hold together, before it or after.
@@ -37,7 +38,7 @@ func (txTooLarge) Error() string {
 // changes one first, it starts again, until the context ends. So fn may run many
 // times, each on the keys as they were at one instant.
 //
-// fn runs on this process's clock, not the server's. Keys that together hold
+// fn runs on the server's clock. Keys that together hold
 // over 100,000 elements or 16 MiB, before fn or after, give [keyspace.ErrTooLarge].
 //
 // Cost: three round trips, and O(n) for all that the keys hold.
@@ -175,8 +176,8 @@ func contents(tx *keyspace.Tx, keys []string) (map[string]content, error) {
 }
 
 // dump replies with {type, deadline, elements, deadlines of fields} for each key,
-// unless they hold over ARGV[1] elements or ARGV[2] bytes.
-var dump = readScript(`
+// and then its time in Unix microseconds, unless they hold over ARGV[1] elements or ARGV[2] bytes.
+var dump = readScript(clock + `
 local types = {
 	hash = {'hlen', 'hgetall'}, list = {'llen', 'lrange', 0, -1},
 	set = {'scard', 'smembers'}, zset = {'zcard', 'zrange', 0, -1, 'withscores'},
@@ -201,6 +202,7 @@ for i, key in ipairs(KEYS) do
 	-- As a float, a later deadline would round to 2^63.
 	reply[i] = {name, math.min(redis.call('pexpiretime', key), 2^63 - 1024), flat, deadlines}
 end
+reply[#KEYS + 1] = now
 return reply`)
 
 // download returns a DB with keys as they were at one instant.
@@ -210,6 +212,9 @@ func (c *Client) download(keys []string) (*keyspace.DB, error) {
 		return nil, err
 	}
 	db := newScratch()
+	if len(keys) > 0 {
+		seal.EngineOf(db).SetClock(time.UnixMicro(at[int64](reply, len(keys))))
+	}
 	for i, key := range keys {
 		if err := toContent(at[[]any](reply, i)).writeTo(db, key); err != nil {
 			db.Close()

@@ -8,7 +8,10 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
+
+	"github.com/redis/go-redis/v9"
 
 	"github.com/cinnabar/cinnabar/keyspace"
 )
@@ -178,6 +181,19 @@ func TestTransactionsRefuseWhatTheyCannotHold(t *testing.T) {
 		}), keyspace.ErrTooLarge)
 		if must(c.Exists("{k}new")) != 0 {
 			t.Error("a refused Update wrote its key")
+		}
+	})
+}
+
+func TestUpdateRunsOnTheServersClock(t *testing.T) {
+	eachTarget(t, func(t *testing.T, on target) {
+		c := on.connect(t, func(o *redis.UniversalOptions) { o.ReadTimeout, o.WriteTimeout = -2, -2 })
+		check(t, c.Set("k", "v", 0))
+		synctest.Test(t, func(t *testing.T) { // where this process's clock says 2000
+			check(t, c.Update([]string{"k"}, func(tx *keyspace.Tx) error { return errOf(tx.Expire("k", time.Hour)) }))
+		})
+		if ttl, _, err := c.TTL("k"); err != nil || ttl < 50*time.Minute || ttl > time.Hour+time.Second {
+			t.Errorf("TTL = %v, %v; want about an hour", ttl, err)
 		}
 	})
 }

@@ -40,32 +40,23 @@ func (a *Access) Read(key string, kind value.Kind, f func(entry *Entry, now int6
 			entry = nil
 		}
 	}
-	if entry == nil || kind == value.AnyKind || entry.Kind() != kind || s.stamps != nil {
-		err := s.readUnusual(e, key, kind, entry, id, func() { f(entry, now) })
+	if entry == nil || kind == value.AnyKind || entry.Kind() != kind {
+		if kind != value.AnyKind {
+			s.countRead(e, entry != nil, id)
+		} else if entry != nil {
+			f(entry, now)
+		}
 		s.mu.RUnlock()
-		return err
-	}
-	f(entry, now)
-	if s.mu.leave(oneReader, oneHit) >= 1<<63 {
-		s.hits.Add(s.mu.takeHits())
-	}
-	return nil
-}
-
-// readUnusual ends a Read that is anything but a plain hit.
-func (s *shard) readUnusual(e *Engine, key string, kind value.Kind, entry *Entry, id int, read func()) error {
-	if kind != value.AnyKind {
-		s.countRead(e, entry != nil, id)
-	}
-	switch {
-	case e.closed.Load():
-		return wrap(key, ErrClosed)
-	case entry == nil:
+		if entry == nil && e.closed.Load() {
+			return wrap(key, ErrClosed)
+		} else if entry != nil && kind != value.AnyKind {
+			return wrap(key, ErrWrongType)
+		}
 		return nil
-	case kind != value.AnyKind && entry.Kind() != kind:
-		return wrap(key, ErrWrongType)
 	}
-	read()
+	s.use(e, id)
+	f(entry, now)
+	s.drainHits(e, s.mu.leave(oneReader, oneHit))
 	return nil
 }
 
@@ -85,7 +76,7 @@ func (a *Access) readInTx(key string, kind value.Kind, f func(*Entry, int64)) er
 func (a *Access) Write(key string, f func(k *Key) error) error {
 	e := a.engine
 	if e == nil {
-		return KeyError(key, a.inTx(writing, []string{key}, func(op *Op) error { return f(op.Handle(key)) }))
+		return KeyError(key, a.inTx(writing, []string{key}, func(op *Op) error { return op.Handle(key).run(f) }))
 	}
 	e.makeRoom()
 	hash := e.hash(key)
@@ -94,9 +85,9 @@ func (a *Access) Write(key string, f func(k *Key) error) error {
 	op.open(&op.key, key, hash)
 	err := ErrClosed
 	if !e.closed.Load() {
-		err = f(&op.key)
+		err = op.key.run(f)
 	}
-	if op.undoable || len(op.filled) > 0 || op.expired != nil {
+	if e.bound != nil || len(op.filled) > 0 || op.expired != nil {
 		op.want(shardIndex(hash))
 		err = op.conclude(savepoint{}, err)
 		op.commit()

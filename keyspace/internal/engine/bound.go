@@ -26,15 +26,19 @@ type bound struct {
 }
 
 // netGrowth is how an Op has changed the totals of a bound.
-type netGrowth struct {
-	bytes, fixed, keys int64
-	largest            int64 // the largest evictable key that the command has grown
-}
+type netGrowth struct{ bytes, fixed, keys int64 }
 
 type growth struct {
 	netGrowth
+	changes   int
 	reserved  int64  // already added to the bound's fixed
 	firstTick uint64 // of the Op's first write, or 0
+
+	// The evictable keys that the Op has written must fit all at once.
+	written    int64  // their bytes
+	firstKey   uint64 // the hash of the first key changed
+	firstSize  int64
+	otherSizes map[uint64]int64 // by hash
 }
 
 func (b *bound) evictable(entry *Entry) bool {
@@ -42,7 +46,7 @@ func (b *bound) evictable(entry *Entry) bool {
 }
 
 // add notes that a key went from old to entry. A size of 0 means no entry.
-func (g *growth) add(b *bound, old *Entry, oldSize int64, entry *Entry, size int64) {
+func (g *growth) add(b *bound, hash uint64, old *Entry, oldSize int64, entry *Entry, size int64) {
 	g.bytes += size - oldSize
 	g.keys += min(size, 1) - min(oldSize, 1)
 	if oldSize > 0 && !b.evictable(old) {
@@ -50,8 +54,24 @@ func (g *growth) add(b *bound, old *Entry, oldSize int64, entry *Entry, size int
 	}
 	if size > 0 && !b.evictable(entry) {
 		g.fixed += size
-	} else if size > oldSize {
-		g.largest = max(g.largest, size)
+	}
+	g.wrote(b, hash, entry, size)
+}
+
+// wrote notes what the key with that hash now is.
+func (g *growth) wrote(b *bound, hash uint64, entry *Entry, size int64) {
+	if size > 0 && !b.evictable(entry) {
+		size = 0
+	}
+	if g.changes++; g.changes == 1 || hash == g.firstKey {
+		g.written += size - g.firstSize
+		g.firstKey, g.firstSize = hash, size
+	} else if old := g.otherSizes[hash]; size != old {
+		if g.otherSizes == nil {
+			g.otherSizes = make(map[uint64]int64)
+		}
+		g.written += size - old
+		g.otherSizes[hash] = size
 	}
 }
 
@@ -66,9 +86,7 @@ func (b *bound) admit(g *growth) error {
 			g.reserved = g.fixed
 		}
 	}
-	largest := g.largest
-	g.largest = 0
-	if largest > 0 && b.fixed.Load()+g.fixed-g.reserved+max(largest, g.bytes-g.fixed) > b.max {
+	if g.bytes > 0 && g.written > 0 && b.fixed.Load()+g.fixed-g.reserved+g.written > b.max {
 		return ErrOutOfMemory
 	}
 	return nil
@@ -107,6 +125,6 @@ func (e *Engine) sweepIfShort() {
 	}
 	// Once a millisecond is enough, since deadlines are no finer.
 	if now := e.clock.millis(); e.alarm.at.Load() < now && e.alarm.hurried.Swap(now) != now {
-		e.sweep()
+		e.sweep(false)
 	}
 }

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"slices"
-
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
@@ -22,20 +20,23 @@ type capture struct {
 	// pinned has the values that kept entries share with the shard. A write
 	// clones such a value instead of changing it.
 	pinned map[*value.Box]struct{}
+	older  *capture // of another snapshot in progress
 }
 
 // preserve lets every snapshot keep an entry that is about to change.
 func (s *shard) preserve(id int) {
-	for _, c := range s.captures {
+	for c := s.captures; c != nil; c = c.older {
 		c.keep(s, id)
 	}
 }
 
 func (s *shard) pinned(box *value.Box) bool {
-	return slices.ContainsFunc(s.captures, func(c *capture) bool {
-		_, pinned := c.pinned[box]
-		return pinned
-	})
+	for c := s.captures; c != nil; c = c.older {
+		if _, pinned := c.pinned[box]; pinned {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *capture) keep(s *shard, id int) {
@@ -73,8 +74,8 @@ func (e *Engine) Snapshot(save func(entry *Entry, now int64) error) error {
 	now := op.Now()
 	for i := range e.shards {
 		s := &e.shards[i]
-		captures[i] = capture{unsaved: bitset.New(uint(s.entries.Len())).SetAll(), next: s.entries.Len()}
-		s.captures = append(s.captures, &captures[i])
+		captures[i] = capture{unsaved: bitset.New(uint(s.entries.Len())).SetAll(), next: s.entries.Len(), older: s.captures}
+		s.captures = &captures[i]
 	}
 	op.release()
 
@@ -132,6 +133,11 @@ func (s *shard) nextBatch(e *Engine, c *capture, saved []Entry) ([]Entry, error)
 func (s *shard) endCapture(c *capture) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.captures = slices.DeleteFunc(s.captures, func(other *capture) bool { return other == c })
+	for link := &s.captures; *link != nil; link = &(*link).older {
+		if *link == c {
+			*link = c.older
+			break
+		}
+	}
 	*c = capture{}
 }

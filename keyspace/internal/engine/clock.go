@@ -10,6 +10,7 @@ import (
 // difference, which it measures afresh every millisecond.
 type clock struct {
 	origin     time.Time
+	skew       int64        // microseconds ahead of the wall clock
 	wallOrigin atomic.Int64 // origin in Unix nanoseconds, by today's wall clock
 	freshUntil atomic.Int64 // since origin
 }
@@ -19,15 +20,21 @@ func (c *clock) start() {
 	c.wallOrigin.Store(c.origin.UnixNano())
 }
 
-// simulated reports whether the clock is testing/synctest's, whose times have
-// no monotonic reading for Round to strip.
-func (c *clock) simulated() bool { return c.origin == c.origin.Round(0) } //nolint:staticcheck // Equal ignores that reading
+// simulated reports whether this goroutine runs under testing/synctest, whose
+// times have no monotonic reading for Round to strip.
+func simulated() bool {
+	now := time.Now()
+	return now == now.Round(0) //nolint:staticcheck // Equal ignores that reading
+}
+
+// SetClock makes the clock of an Engine that is not yet in use read now.
+func (e *Engine) SetClock(now time.Time) { e.clock.skew = now.UnixMicro() - time.Now().UnixMicro() }
 
 // micros returns the time in Unix microseconds.
 func (c *clock) micros() int64 {
 	elapsed := time.Since(c.origin)
 	if int64(elapsed) < c.freshUntil.Load() {
-		return (c.wallOrigin.Load() + int64(elapsed)) / 1000
+		return (c.wallOrigin.Load()+int64(elapsed))/1000 + c.skew
 	}
 	now := time.Now()
 	// A pause between time.Now's two readings would falsify their difference.
@@ -35,7 +42,7 @@ func (c *clock) micros() int64 {
 		c.wallOrigin.Store(now.UnixNano() - int64(since))
 		c.freshUntil.Store(int64(since + time.Millisecond))
 	}
-	return now.UnixMicro()
+	return now.UnixMicro() + c.skew
 }
 
 func (c *clock) millis() int64 { return c.micros() / 1000 }

@@ -58,9 +58,10 @@ func (s *shard) dueBlocks(now int64) iter.Seq[int] {
 
 // alarm starts the sweep.
 type alarm struct {
-	mu    sync.Mutex
-	at    atomic.Int64 // the deadline that it waits for, Never, or held
-	timer *time.Timer
+	mu        sync.Mutex
+	at        atomic.Int64 // the deadline that it waits for, Never, or held
+	timer     *time.Timer
+	simulated bool // whether timer is
 
 	hurried atomic.Int64 // when a writer last swept without waiting for it
 }
@@ -85,22 +86,26 @@ func (e *Engine) setAlarm(deadline, minMillis int64) {
 	a := &e.alarm
 	a.at.Store(deadline)
 	wait := max(e.until(deadline+1), time.Duration(minMillis)*time.Millisecond)
-	if a.timer != nil {
+	if a.usable() {
 		a.timer.Reset(wait)
 		return
 	}
-	// The timer must not keep a dropped database alive, nor outlive it. But a
-	// simulated timer ends with its test, and stopping it from outside is fatal.
+	// The timer must not keep a dropped database alive, nor outlive it. A
+	// simulated one ends with its test.
 	engine := weak.Make(e)
 	a.timer = time.AfterFunc(wait, func() {
 		if e := engine.Value(); e != nil {
 			e.ring()
 		}
 	})
-	if !e.clock.simulated() {
+	if a.simulated = simulated(); !a.simulated {
 		runtime.AddCleanup(e, func(t *time.Timer) { t.Stop() }, a.timer)
 	}
 }
+
+// usable reports whether there is a timer that this goroutine may touch. It is
+// fatal to touch a simulated one from outside its test.
+func (a *alarm) usable() bool { return a.timer != nil && (!a.simulated || simulated()) }
 
 // until returns how long it is to a time in Unix milliseconds, up to a year.
 func (e *Engine) until(millis int64) time.Duration {
@@ -113,7 +118,7 @@ func (a *alarm) stop() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.at.Store(held)
-	if a.timer != nil {
+	if a.usable() {
 		a.timer.Stop()
 	}
 }
@@ -127,7 +132,11 @@ func (e *Engine) ring() {
 		return
 	}
 	defer e.resetAlarm()
-	for e.sweep() {
+	for e.sweep(false) {
+		runtime.Gosched()
+	}
+	// Simulated time would stop while the sweep waited for a transaction that sleeps.
+	for !simulated() && e.sweep(true) {
 		runtime.Gosched()
 	}
 }
@@ -149,12 +158,16 @@ func (e *Engine) resetAlarm() {
 	}
 }
 
-// sweep reclaims a batch from each shard, and reports whether any has more.
-func (e *Engine) sweep() (more bool) {
-	now := e.clock.millis()
+// sweep reclaims a batch from each shard, and reports whether any has more. A
+// transaction may hold its shards for long, so it passes over those unless it
+// is patient and they are overdue.
+func (e *Engine) sweep(patient bool) (more bool) {
+	due := e.clock.millis()
+	if patient {
+		due -= 2 * sweepInterval
+	}
 	for i := range e.shards {
-		// A transaction may hold its shards for long, so they wait their turn.
-		if s := &e.shards[i]; s.earliest.Load() < now && s.transactions.Load() == 0 {
+		if s := &e.shards[i]; s.earliest.Load() < due && (patient || s.transactions.Load() == 0) {
 			op := e.newOp(writing)
 			op.undoable = false
 			op.want(uint8(i))
@@ -162,7 +175,6 @@ func (e *Engine) sweep() (more bool) {
 				return false
 			}
 			more = op.sweep(s) || more
-			op.growth.firstTick = 0 // trimming a hash is no reason to evict
 			op.commit()
 		}
 	}
@@ -207,9 +219,8 @@ func (op *Op) reclaim(s *shard, id, limit int) (fields int) {
 		return 0
 	}
 	stamp := s.stamp(id)
-	h, size := k.BeginEdit()
-	fields = h.(*value.Hash).RemoveExpired(op.Now(), limit)
-	k.EndEdit(size)
-	s.setStamp(id, stamp) // this was no use of the key
+	fields = k.BeginEdit().(*value.Hash).RemoveExpired(op.Now(), limit)
+	k.EndEdit(true)
+	s.restoreStamp(op.engine, id, stamp) // this was no use of the key
 	return fields
 }

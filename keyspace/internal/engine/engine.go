@@ -69,7 +69,7 @@ type Engine struct {
 	clock      clock
 	alarm      alarm
 
-	expiries, evictions atomic.Int64
+	hits, expiries, evictions atomic.Int64 // the shards' locks hold more hits
 }
 
 // New returns an empty Engine.
@@ -92,7 +92,9 @@ func (e *Engine) OnRemove(f func(key string, evicted bool)) { e.onRemove.Store(&
 func (e *Engine) notify(keys []string, evicted bool) {
 	if f := e.onRemove.Load(); f != nil {
 		for _, key := range keys {
-			(*f)(key, evicted)
+			if !e.closed.Load() {
+				(*f)(key, evicted)
+			}
 		}
 	}
 }
@@ -127,19 +129,20 @@ type Stats struct {
 	Bytes, Hits, Misses, Expiries, Evictions int64
 }
 
-// Stats returns the counters as of one instant.
-func (e *Engine) Stats() Stats {
-	op := e.newOp(reading)
-	if op.lockAll() != nil {
-		return Stats{}
+// Stats adds up the counters a shard at a time, so that no write waits for it.
+func (a *Access) Stats() (stats Stats) {
+	for i := range shardCount {
+		err := a.readShard(uint8(i), func(op *Op, s *shard) {
+			stats.Keys += op.liveIn(s)
+			stats.Bytes += s.bytes
+			stats.Hits += s.mu.hits()
+			stats.Misses += s.misses.Load()
+		})
+		if err != nil {
+			return Stats{}
+		}
 	}
-	defer op.release()
-	stats := Stats{Keys: op.Len(), Expiries: e.expiries.Load(), Evictions: e.evictions.Load()}
-	for i := range e.shards {
-		s := &e.shards[i]
-		stats.Bytes += s.bytes
-		stats.Hits += s.hits.Load() + s.mu.hits()
-		stats.Misses += s.misses.Load()
-	}
+	e := a.engine
+	stats.Hits, stats.Expiries, stats.Evictions = stats.Hits+e.hits.Load(), e.expiries.Load(), e.evictions.Load()
 	return stats
 }

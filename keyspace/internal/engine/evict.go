@@ -5,7 +5,9 @@ import (
 	"math/rand/v2"
 	"sync/atomic"
 
-	"github.com/cinnabar/cinnabar/keyspace/internal/value"
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/cinnabar/cinnabar/internal/table"
 )
 
 // An access stamp has the tick of a key's last use in its low bits and, when
@@ -22,28 +24,45 @@ const (
 	sampleSize = 32 // keys compared for one eviction
 )
 
+// usage is what an eviction policy knows of a shard's entries, by id.
+type usage struct {
+	stamps table.Array[atomic.Uint64]
+	timed  bitset.BitSet // under OnlyTTL, those with a deadline
+}
+
+// note sets what is known of the entry with that id.
+func (u *usage) note(b *bound, id int, entry *Entry, stamp uint64) {
+	u.stamps.At(id).Store(stamp)
+	if b.OnlyTTL {
+		u.timed.SetTo(uint(id), b.evictable(entry))
+	}
+}
+
+// remove follows the shard's: the last entry takes the id.
+func (u *usage) remove(id int) {
+	last := u.stamps.Len() - 1
+	u.stamps.At(id).Store(u.stamps.At(last).Load())
+	u.stamps.Pop()
+	u.timed.SetTo(uint(id), u.timed.Test(uint(last))).Clear(uint(last))
+}
+
 func (s *shard) stamp(id int) uint64 {
-	if s.stamps == nil || id < 0 {
+	if s.usage == nil || id < 0 {
 		return 0
 	}
-	return s.stamps.At(id).Load()
+	return s.usage.stamps.At(id).Load()
 }
 
-func (s *shard) setStamp(id int, stamp uint64) {
-	if s.stamps != nil {
-		s.stamps.At(id).Store(stamp)
+func (s *shard) restoreStamp(e *Engine, id int, stamp uint64) {
+	if s.usage != nil {
+		s.usage.note(e.bound, id, s.entries.At(id), stamp)
 	}
 }
 
-// countRead notes a read that found the entry with that id, or missed.
-func (s *shard) countRead(e *Engine, hit bool, id int) {
-	if !hit {
-		s.misses.Add(1)
-		return
-	}
-	s.hits.Add(1)
-	if s.stamps != nil {
-		e.bound.stampRead(s.stamps.At(id))
+// use stamps an entry that has been read.
+func (s *shard) use(e *Engine, id int) {
+	if s.usage != nil {
+		e.bound.stampRead(s.usage.stamps.At(id))
 	}
 }
 
@@ -52,23 +71,24 @@ func (b *bound) stampRead(stamp *atomic.Uint64) {
 	if rand.Uint32()%8 == 0 {
 		b.tick.Add(1)
 	}
-	b.use(stamp, b.tick.Load()+1)
+	stamp.Store(b.used(stamp.Load(), b.tick.Load()+1))
 }
 
-func (b *bound) stampWrite(op *Op, stamp *atomic.Uint64) {
+func (b *bound) writeStamp(op *Op, old uint64) uint64 {
 	tick := b.tick.Add(2) // past every read so far
 	if op.growth.firstTick == 0 {
 		op.growth.firstTick = tick
 	}
-	b.use(stamp, tick)
+	return b.used(old, tick)
 }
 
-func (b *bound) use(stamp *atomic.Uint64, tick uint64) {
+// used returns what a stamp becomes by a use at that tick.
+func (b *bound) used(stamp, tick uint64) uint64 {
 	var uses uint64
 	if b.ByFrequency {
-		uses = min(b.aged(stamp.Load(), tick)>>tickBits+1, maxUses)
+		uses = min(b.aged(stamp, tick)>>tickBits+1, maxUses)
 	}
-	stamp.Store(uses<<tickBits | tick&tickMask)
+	return uses<<tickBits | tick&tickMask
 }
 
 // aged returns stamp with its uses reduced for the time it has been idle.
@@ -90,10 +110,11 @@ type victim struct {
 }
 
 // evict removes keys until the rest fit, sparing those used since that tick.
-func (e *Engine) evict(since uint64) {
+// It stops at the bytes that its write owes, so as not to wait for a larger one.
+func (e *Engine) evict(owed int64, since uint64) {
 	var few [4]string
 	evicted := few[:0]
-	for b := e.bound; b.bytes.Load() > b.max; {
+	for b := e.bound; owed > 0 && b.bytes.Load() > b.max; {
 		v := e.choose(since, false)
 		if v.candidates == 0 {
 			v = e.choose(since, true)
@@ -104,7 +125,10 @@ func (e *Engine) evict(since uint64) {
 		if v.candidates == 0 {
 			break
 		}
-		evicted = e.evictOne(v, evicted)
+		key, freed, live := e.evictOne(v)
+		if owed -= freed; live {
+			evicted = append(evicted, key)
+		}
 	}
 	e.notify(evicted, true)
 }
@@ -122,7 +146,7 @@ func (e *Engine) choose(since uint64, patient bool) victim {
 			continue
 		}
 		s.mu.RLock()
-		s.sample(e.bound, index, since, patient, &v)
+		s.sample(e.bound, index, since, &v)
 		s.mu.RUnlock()
 		if v.candidates >= sampleSize {
 			break
@@ -132,53 +156,53 @@ func (e *Engine) choose(since uint64, patient bool) victim {
 }
 
 // sample offers v a run of the shard's evictable keys, from a random one on.
-// Unless it is patient, it gives up after a block.
-func (s *shard) sample(b *bound, index uint8, since uint64, patient bool, v *victim) {
+func (s *shard) sample(b *bound, index uint8, since uint64, v *victim) {
 	n := s.entries.Len()
-	if n == 0 || b.OnlyTTL && s.earliest.Load() == value.Never {
+	if n == 0 {
 		return
 	}
-	tick, enough, id := b.tick.Load(), v.candidates+sampleRun, rand.IntN(n)
-	for left, read := n, 0; left > 0 && v.candidates < enough && (patient || read < blockLen); left, id = left-1, id+1 {
-		if id == n {
-			id = 0
-		}
-		if block := id / blockLen; b.OnlyTTL && (block >= len(s.due) || s.due[block] == value.Never) {
-			_, to := s.blockBounds(block)
-			left, id = left-(to-1-id), to-1
-			continue
-		}
-		read++
-		stamp := s.stamps.At(id).Load()
-		if stamp&tickMask >= since || b.OnlyTTL && !b.evictable(s.entries.At(id)) {
-			continue
-		}
-		v.candidates++
-		if rank := b.aged(stamp, tick); rank < v.rank {
-			v.shard, v.id, v.stamp, v.rank = index, id, stamp, rank
+	tick, enough, start := b.tick.Load(), v.candidates+sampleRun, rand.IntN(n)
+	for _, ids := range [2][2]int{{start, n}, {0, start}} {
+		for id := ids[0]; v.candidates < enough; id++ {
+			if b.OnlyTTL {
+				next, ok := s.usage.timed.NextSet(uint(id))
+				if id = int(next); !ok {
+					break
+				}
+			}
+			if id >= ids[1] {
+				break
+			}
+			if stamp := s.usage.stamps.At(id).Load(); stamp&tickMask < since {
+				v.candidates++
+				if rank := b.aged(stamp, tick); rank < v.rank {
+					v.shard, v.id, v.stamp, v.rank = index, id, stamp, rank
+				}
+			}
 		}
 	}
 }
 
-// evictOne deletes v, unless it has moved or been used since it was chosen.
-func (e *Engine) evictOne(v victim, evicted []string) []string {
+// evictOne deletes v, unless it has moved or been used since it was chosen. It
+// reports whether that was a live key, and not one that had expired anyway.
+func (e *Engine) evictOne(v victim) (key string, freed int64, live bool) {
 	op := e.newOp(writing)
 	op.undoable = false
 	op.want(v.shard)
 	if op.lock() != nil {
-		return evicted
+		return "", 0, false
 	}
 	defer op.commit()
 	s := &e.shards[v.shard]
 	if v.id >= s.entries.Len() || s.stamp(v.id) != v.stamp || !e.bound.evictable(s.entries.At(v.id)) {
-		return evicted
+		return "", 0, false
 	}
 	k := op.keyAt(s, v.id)
-	if !op.alive(k.entry) {
+	if freed, live = k.entry.Size(), op.alive(k.entry); live {
+		k.store(Entry{})
+		e.evictions.Add(1)
+	} else {
 		k.expire()
-		return evicted
 	}
-	k.store(Entry{})
-	e.evictions.Add(1)
-	return append(evicted, k.name)
+	return k.name, freed, live
 }

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"math"
+
 	"github.com/cinnabar/cinnabar/bitmap"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
@@ -22,6 +24,21 @@ type Key struct {
 	id      int
 	version uint32
 }
+
+// run runs a single-key command. One that changes nothing, such as a rate limit
+// that refuses, has used its key all the same.
+func (k *Key) run(command func(*Key) error) error {
+	changes := k.op.growth.changes
+	err := command(k)
+	if k.shard.usage != nil && k.op.growth.changes == changes && k.Entry() != nil {
+		k.shard.use(k.op.engine, k.id)
+	}
+	return err
+}
+
+// NeedNoUndo says that a single-key command can only remove, and so never fail
+// for lack of memory.
+func (k *Key) NeedNoUndo() { k.op.undoable = k.op.inTx }
 
 // Now is [Op.Now].
 func (k *Key) Now() int64 { return k.op.Now() }
@@ -119,6 +136,12 @@ func (k *Key) Fits(n int) error {
 
 // Put gives the key a new value, or deletes it if that is empty.
 func (k *Key) Put(v value.Value, deadline int64) error {
+	value.Weigh(nil, v, math.MaxInt)
+	return k.PutWeighed(v, deadline)
+}
+
+// PutWeighed is Put for a value whose size is already set.
+func (k *Key) PutWeighed(v value.Value, deadline int64) error {
 	if v.Empty(k.KnownNow()) {
 		k.Delete()
 		return nil
@@ -216,9 +239,9 @@ func (k *Key) settle(old *Entry, growth int64, oldStamp uint64) {
 	}
 	if b := op.engine.bound; b != nil {
 		size := weigh(k.entry)
-		op.growth.add(b, old, size-growth, k.entry, size)
-		if size > 0 && s.stamps != nil {
-			b.stampWrite(op, s.stamps.At(k.id))
+		op.growth.add(b, k.hash, old, size-growth, k.entry, size)
+		if size > 0 && s.usage != nil {
+			s.usage.note(b, k.id, k.entry, b.writeStamp(op, s.stamp(k.id)))
 		}
 	}
 	if k.entry == nil {
@@ -235,26 +258,28 @@ func (k *Key) settle(old *Entry, growth int64, oldStamp uint64) {
 // own makes sure that no snapshot is still to read the key's value.
 func (k *Key) own() {
 	k.shard.preserve(k.id)
-	if entry := k.entry; k.shard.pinned(entry.box) {
-		k.store(Entry{entry.data, entry.box.Value.Clone().Boxed(), entry.deadline})
+	if k.shard.pinned(k.entry.box) { // an equal value takes its place, so there is nothing to undo
+		k.entry.box = k.entry.box.Value.Clone().Boxed()
 	}
 }
 
 // BeginEdit returns the boxed value just looked up, to be changed through its
-// primitives, and the size to pass to EndEdit afterwards.
-func (k *Key) BeginEdit() (v value.Value, size int) {
-	if len(k.shard.captures) > 0 {
+// primitives.
+func (k *Key) BeginEdit() value.Value {
+	if k.shard.captures != nil {
 		k.own()
 	}
-	v = k.entry.box.Value
-	return v, v.Size()
+	return k.entry.box.Value
 }
 
 // EndEdit accounts for the changes since BeginEdit, during which no key has
 // been added or deleted. It deletes a collection that is now empty.
-func (k *Key) EndEdit(size int) {
-	v := k.entry.box.Value
-	k.settle(k.entry, int64(v.Size()-size), k.shard.stamp(k.id))
+func (k *Key) EndEdit(onlyRemoved bool) {
+	v, limit := k.entry.box.Value, math.MaxInt
+	if onlyRemoved {
+		limit = v.Size()
+	}
+	k.settle(k.entry, int64(value.Weigh(k.Journal(), v, limit)), k.shard.stamp(k.id))
 	if v.Empty(k.KnownNow()) {
 		k.store(Entry{})
 	}

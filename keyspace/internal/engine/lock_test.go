@@ -62,7 +62,7 @@ func TestHitsOutgrowTheLock(t *testing.T) {
 	for range 5 {
 		_ = db.Read("k", value.StringKind, func(*Entry, int64) {})
 	}
-	if got := e.Stats().Hits; got != start+5 || s.mu.hits() > 5 {
+	if got := db.Stats().Hits; got != start+5 || s.mu.hits() > 5 {
 		t.Errorf("%d hits, of which %d are in the lock; want %d", got, s.mu.hits(), int64(start+5))
 	}
 }

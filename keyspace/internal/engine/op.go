@@ -159,7 +159,7 @@ func (op *Op) release() {
 	}
 	if op.undoable {
 		op.journal.Forget()
-		op.displaced, op.growth = value.Emptied(op.displaced), growth{}
+		op.displaced = value.Emptied(op.displaced)
 	}
 	op.held = op.held[:0]
 	op.recycle()
@@ -209,7 +209,10 @@ func (op *Op) rollBack(sp savepoint) {
 		k.shard.bytes -= d.growth
 		if k.entry != nil {
 			k.shard.watchDeadlines(op.engine, k.id, k.entry)
-			k.shard.setStamp(k.id, d.stamp)
+			k.shard.restoreStamp(op.engine, k.id, d.stamp)
+		}
+		if b := op.engine.bound; b != nil {
+			op.growth.wrote(b, d.hash, k.entry, weigh(k.entry))
 		}
 	}
 	clear(op.displaced[sp.displaced:])
@@ -219,14 +222,14 @@ func (op *Op) rollBack(sp savepoint) {
 
 // commit publishes op's changes, unlocks, and then does what needs no lock.
 func (op *Op) commit() {
-	e, expired, since := op.engine, op.expired, op.growth.firstTick
+	e, expired, grown, since := op.engine, op.expired, op.growth.bytes, op.growth.firstTick
 	op.publish()
 	op.release()
 	if len(expired) > 0 {
 		e.notify(expired, false)
 	}
-	if since != 0 {
-		e.evict(since)
+	if since != 0 && grown > 0 {
+		e.evict(grown, since)
 	}
 }
 

@@ -13,19 +13,18 @@ const shardCount = 256
 // readers write only to the first.
 type shard struct {
 	mu           rwLock
-	hits, misses atomic.Int64 // mu holds more hits
+	misses       atomic.Int64 // mu counts the hits
 	earliest     atomic.Int64 // no later than anything in due
 	bytes        int64        // the sum of the entries' sizes
 	transactions atomic.Int32 // those that hold mu or wait for it
 	version      uint32       // changes whenever an entry comes or goes
+	usage        *usage       // nil without an eviction policy
 
-	entries table.Array[Entry]
-	index   table.Index
-	due     []int64                     // see deadlines.go
-	stamps  *table.Array[atomic.Uint64] // beside the entries, under an eviction policy
-
+	entries  table.Array[Entry]
 	waiters  map[queueID]*queue
-	captures []*capture
+	index    table.Index
+	due      []int64 // see deadlines.go
+	captures *capture
 }
 
 // reset empties s.
@@ -34,7 +33,7 @@ func (s *shard) reset(e *Engine) {
 	s.earliest.Store(value.Never)
 	s.version++
 	if e.bound != nil && e.bound.Evict {
-		s.stamps = new(table.Array[atomic.Uint64])
+		s.usage = new(usage)
 	}
 }
 
@@ -57,8 +56,8 @@ func (s *shard) insert(e *Engine, hash uint64, entry Entry) int {
 	id := s.entries.Len()
 	*s.entries.Append() = entry
 	s.index.Insert(hash, id, s.hashOf(e))
-	if s.stamps != nil {
-		s.stamps.Append()
+	if s.usage != nil {
+		s.usage.stamps.Append()
 	}
 	s.version++
 	for widest := e.widest.Load(); widest <= int64(id); widest = e.widest.Load() {
@@ -75,16 +74,30 @@ func (s *shard) remove(e *Engine, hash uint64, id int) {
 		s.index.Renumber(e.hash(last.Key()), lastID, id)
 		*s.entries.At(id) = *last
 		s.watchDeadlines(e, id, last)
-		if s.stamps != nil {
-			s.stamps.At(id).Store(s.stamps.At(lastID).Load())
-		}
-		for _, c := range s.captures {
+		for c := s.captures; c != nil; c = c.older {
 			c.renumber(lastID, id)
 		}
 	}
 	s.entries.Pop()
-	if s.stamps != nil {
-		s.stamps.Pop()
+	if s.usage != nil {
+		s.usage.remove(id)
 	}
 	s.version++
+}
+
+// countRead notes a read that found the entry with that id, or missed.
+func (s *shard) countRead(e *Engine, hit bool, id int) {
+	if !hit {
+		s.misses.Add(1)
+		return
+	}
+	s.use(e, id)
+	s.drainHits(e, s.mu.state.Add(oneHit))
+}
+
+// drainHits keeps the hits in a lock, which is in that state, from overflowing.
+func (s *shard) drainHits(e *Engine, state uint64) {
+	if state >= 1<<63 {
+		e.hits.Add(s.mu.takeHits())
+	}
 }

@@ -14,8 +14,14 @@ func (op *Op) alive(entry *Entry) bool { return !entry.timed() || !entry.expired
 // Len counts the live keys. op holds every shard.
 func (op *Op) Len() (n int) {
 	for i := range op.engine.shards {
-		s := &op.engine.shards[i]
-		n += s.entries.Len()
+		n += op.liveIn(&op.engine.shards[i])
+	}
+	return n
+}
+
+func (op *Op) liveIn(s *shard) int {
+	n := s.entries.Len()
+	if s.earliest.Load() != value.Never {
 		for range op.expiredIn(s) {
 			n--
 		}
@@ -55,7 +61,7 @@ func (op *Op) Entries(yield func(*Entry) bool) {
 func (op *Op) flush() {
 	e := op.engine
 	op.undoable = op.inTx // nothing else can take a flush back
-	oneByOne := op.inTx || len(e.shards[shardCount-1].captures) > 0
+	oneByOne := op.inTx || e.shards[shardCount-1].captures != nil
 	for i := range e.shards {
 		s := &e.shards[i]
 		for id := range op.expiredIn(s) {

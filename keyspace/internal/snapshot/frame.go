@@ -8,9 +8,8 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"math"
 	"strings"
-
-	"github.com/cinnabar/cinnabar/bitmap"
 )
 
 // The keyspace exports and documents these.
@@ -174,7 +173,7 @@ func (r *reader) string() string {
 		r.rest = r.rest[n:]
 		return s
 	}
-	if n > 2*bitmap.MaxBytes {
+	if n > math.MaxInt {
 		r.corrupt("a string is too long")
 	}
 	var parts []string

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/cinnabar/cinnabar/bitmap"
-	"github.com/cinnabar/cinnabar/internal/number"
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 	"github.com/cinnabar/cinnabar/list"
@@ -31,6 +30,9 @@ func Load(db *engine.Access, in io.Reader) error {
 			text = r.string()
 		} else {
 			v = r.value(tag, now)
+			// Rebuilt, a value may come out a little larger. It is charged no more
+			// than it was, so that a full DB loads under the bound that it had.
+			value.Weigh(nil, v, int(min(r.uint(), math.MaxInt)))
 		}
 		if r.err != nil || deadline < now {
 			continue
@@ -41,7 +43,7 @@ func Load(db *engine.Access, in io.Reader) error {
 				r.corrupt("a key comes twice")
 				return nil
 			case v != nil:
-				return k.Put(v, deadline)
+				return k.PutWeighed(v, deadline)
 			}
 			return k.PutText(text, deadline)
 		}))
@@ -111,12 +113,7 @@ func (r *reader) hash(now int64) value.Value {
 		if deadline < now {
 			continue
 		}
-		// Held as text, counters could outgrow the bound that they were saved under.
-		if n, ok := number.ParseInt(text); ok {
-			h.SetInt(nil, name, n, now)
-		} else {
-			h.Set(nil, name, text, now)
-		}
+		h.Set(nil, name, text, now)
 		h.SetDeadline(nil, name, deadline)
 	}
 	return h

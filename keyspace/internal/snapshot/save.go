@@ -101,5 +101,7 @@ func (w *writer) record(entry *engine.Entry, now int64) {
 	default:
 		w.head(tagString, entry)
 		w.string(entry.Text())
+		return
 	}
+	w.uint(uint64(entry.Value().Size()))
 }

@@ -12,6 +12,7 @@ import (
 // Hash is a Redis hash. Its readers take the time, and hide expired fields.
 type Hash struct {
 	Box
+	weight
 	packed    packed
 	large     *largeHash      // nil while packed
 	deadlines *fieldDeadlines // nil while no field has one
@@ -52,11 +53,10 @@ func (*Hash) Kind() Kind { return HashKind }
 // Empty implements [Value].
 func (h *Hash) Empty(now int64) bool { return h.stored() == 0 || h.LastDeadline() < now }
 
-// Size implements [Value].
-func (h *Hash) Size() int {
+func (h *Hash) measure() int {
 	size := 64 + TextSize(len(h.packed.data)) + h.deadlines.size()
 	if h.large != nil {
-		size += 80 + tableSize(h.stored(), 40) + h.large.textBytes
+		size += 16 + h.large.fields.MemoryUsage() + h.large.textBytes
 	}
 	return size
 }
@@ -64,7 +64,7 @@ func (h *Hash) Size() int {
 // Clone implements [Value].
 func (h *Hash) Clone() Value {
 	clone := New[Hash]()
-	clone.packed, clone.deadlines = h.packed, h.deadlines.clone()
+	clone.weight, clone.packed, clone.deadlines = h.weight, h.packed, h.deadlines.clone()
 	if h.large != nil {
 		clone.large = &largeHash{fields: *h.large.fields.Clone(), textBytes: h.large.textBytes}
 	}
@@ -174,17 +174,11 @@ func (h *Hash) IncrBy(j *Journal, name string, delta, now int64) (int64, error) 
 	if err != nil {
 		return 0, err
 	}
-	h.SetInt(j, name, sum, now)
-	return sum, nil
-}
-
-// SetInt is Set for an integer.
-func (h *Hash) SetInt(j *Journal, name string, n, now int64) {
-	c := content{n: n}
-	if c == emptyText {
-		c = content{text: strconv.FormatInt(n, 10)}
+	if c = (content{n: sum}); c == emptyText {
+		c = content{text: strconv.FormatInt(sum, 10)}
 	}
 	h.set(j, name, c, now)
+	return sum, nil
 }
 
 func (h *Hash) set(j *Journal, name string, c content, now int64) (added bool) {

@@ -20,7 +20,7 @@ func (d *fieldDeadlines) size() int {
 	if d == nil {
 		return 0
 	}
-	return sortedSize(d.byName.Len()) + d.textBytes
+	return d.byName.MemoryUsage() + d.textBytes
 }
 
 func (d *fieldDeadlines) clone() *fieldDeadlines {

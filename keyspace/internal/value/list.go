@@ -10,6 +10,7 @@ import (
 // List is a Redis list.
 type List struct {
 	Box
+	weight
 	items     list.List[string]
 	textBytes int
 }
@@ -20,12 +21,11 @@ func (*List) Kind() Kind { return ListKind }
 // Empty implements [Value].
 func (l *List) Empty(int64) bool { return l.items.Len() == 0 }
 
-// Size implements [Value].
-func (l *List) Size() int { return 80 + slotsSize(l.items.Len(), 16, 4096) + l.textBytes }
+func (l *List) measure() int { return 32 + l.items.MemoryUsage() + l.textBytes }
 
 // Clone implements [Value].
 func (l *List) Clone() Value {
-	clone := &List{items: *l.items.Clone(), textBytes: l.textBytes}
+	clone := &List{weight: l.weight, items: *l.items.Clone(), textBytes: l.textBytes}
 	clone.Value = clone
 	return clone
 }

@@ -13,6 +13,7 @@ import (
 // Set is a Redis set.
 type Set struct {
 	Box
+	weight
 	packed packed
 	large  *largeSet // nil while packed
 }
@@ -31,18 +32,17 @@ func (*Set) Kind() Kind { return SetKind }
 // Empty implements [Value].
 func (s *Set) Empty(int64) bool { return s.Len() == 0 }
 
-// Size implements [Value].
-func (s *Set) Size() int {
+func (s *Set) measure() int {
 	if l := s.large; l != nil {
-		return 48 + 144 + tableSize(l.ints.Len(), 8) + tableSize(l.texts.Len(), 16) + l.textBytes
+		return 80 + l.ints.MemoryUsage() + l.texts.MemoryUsage() + l.textBytes
 	}
-	return 48 + TextSize(len(s.packed.data))
+	return 64 + TextSize(len(s.packed.data))
 }
 
 // Clone implements [Value].
 func (s *Set) Clone() Value {
 	clone := New[Set]()
-	clone.packed = s.packed
+	clone.weight, clone.packed = s.weight, s.packed
 	if l := s.large; l != nil {
 		clone.large = &largeSet{ints: *l.ints.Clone(), texts: *l.texts.Clone(), textBytes: l.textBytes}
 	}

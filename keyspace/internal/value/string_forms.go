@@ -70,47 +70,48 @@ func (c *Counter) undo(old *change) { c.n = old.n }
 // Bits is a string that is edited in place, by bits or by bytes.
 type Bits struct {
 	stringForm
+	weight
 	bits *bitmap.Bitmap
-	// size is the bitmap's as of the last write. Undo restores it, though the
-	// bitmap may keep another form until the next.
-	size int
 }
 
 // BitsOf returns a Bits that takes over b.
 func BitsOf(b *bitmap.Bitmap) *Bits {
-	v := &Bits{bits: b, size: b.MemoryUsage()}
+	v := &Bits{bits: b}
 	v.Value = v
 	return v
 }
 
-// Size implements [Value].
-func (b *Bits) Size() int { return 32 + b.size }
+func (b *Bits) measure() int { return 32 + b.bits.MemoryUsage() }
 
 // Clone implements [Value].
-func (b *Bits) Clone() Value { return BitsOf(b.bits.Clone()) }
+func (b *Bits) Clone() Value {
+	clone := BitsOf(b.bits.Clone())
+	clone.weight = b.weight
+	return clone
+}
 
 // SetBit is [bitmap.Bitmap.SetBit].
 func (b *Bits) SetBit(j *Journal, offset uint32, on bool) (was bool) {
-	b.save(j, int(offset/8), 1)
-	was = b.bits.SetBit(offset, on)
-	b.size = b.bits.MemoryUsage()
-	return was
+	if j != nil {
+		b.save(j, int(offset/8), 1)
+	}
+	return b.bits.SetBit(offset, on)
 }
 
 // WriteAt overwrites bytes, which must end within [bitmap.MaxBytes].
 func (b *Bits) WriteAt(j *Journal, p []byte, offset int) {
-	b.save(j, offset, len(p))
+	if j != nil {
+		b.save(j, offset, len(p))
+	}
 	_, _ = b.bits.WriteAt(p, int64(offset))
-	b.size = b.bits.MemoryUsage()
 }
 
-// save records the length, the size and the n bytes from offset.
+// save records the length, and the n bytes from offset.
 func (b *Bits) save(j *Journal, offset, n int) {
-	if j == nil {
-		return
-	}
 	length := b.bits.ByteLen()
-	j.record(change{target: b, step: undoAdd, n: int64(b.size)<<32 | int64(length)})
+	if offset+n > length {
+		j.record(change{target: b, step: undoAdd, n: int64(length)})
+	}
 	if offset < length {
 		old := String{bits: b.bits}.Slice(offset, min(offset+n, length))
 		j.record(change{target: b, step: undoSet, text: old, n: int64(offset)})
@@ -120,8 +121,7 @@ func (b *Bits) save(j *Journal, offset, n int) {
 func (b *Bits) undo(c *change) {
 	if c.step == undoSet {
 		b.WriteAt(nil, []byte(c.text), int(c.n))
-		return
+	} else {
+		_ = b.bits.Resize(int(c.n)) // it has had that length
 	}
-	_ = b.bits.Resize(int(uint32(c.n))) // it has had that length
-	b.size = int(c.n >> 32)
 }

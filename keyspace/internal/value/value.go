@@ -30,7 +30,7 @@ type Value interface {
 	Kind() Kind
 	// Empty reports whether the key must go, as an emptied collection's does.
 	Empty(now int64) bool
-	// Size estimates the heap bytes held, in O(1). Undoing a change restores it.
+	// Size estimates the heap bytes held, as of the last [Weigh].
 	Size() int
 	Clone() Value
 	Boxed() *Box

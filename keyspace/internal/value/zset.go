@@ -13,6 +13,7 @@ type Sorted = zset.Set[string, float64]
 // ZSet is a Redis sorted set.
 type ZSet struct {
 	Box
+	weight
 	members   Sorted
 	textBytes int
 }
@@ -34,19 +35,11 @@ func (*ZSet) Kind() Kind { return ZSetKind }
 // Empty implements [Value].
 func (z *ZSet) Empty(int64) bool { return z.members.Len() == 0 }
 
-// Size implements [Value].
-func (z *ZSet) Size() int { return sortedSize(z.members.Len()) + z.textBytes }
-
-func sortedSize(n int) int {
-	if n <= 32 {
-		return 64 + slotsSize(n, 24, 32)
-	}
-	return 1024 + tableSize(n, 32) + 18*n
-}
+func (z *ZSet) measure() int { return 40 + z.members.MemoryUsage() + z.textBytes }
 
 // Clone implements [Value].
 func (z *ZSet) Clone() Value {
-	clone := &ZSet{members: *z.members.Clone(), textBytes: z.textBytes}
+	clone := &ZSet{weight: z.weight, members: *z.members.Clone(), textBytes: z.textBytes}
 	clone.Value = clone
 	return clone
 }

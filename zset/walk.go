@@ -1,6 +1,10 @@
 package zset
 
-import "github.com/cinnabar/cinnabar/internal/ordered"
+import (
+	"slices"
+
+	"github.com/cinnabar/cinnabar/internal/ordered"
+)
 
 // A direction is the step from one rank to the next.
 type direction int
@@ -59,9 +63,9 @@ func (s *Set[M, S]) walkSmall(from, to int, w *walk[M, S], yield func(M, S) bool
 }
 
 const (
-	// A walk's first batch is short, since many loops stop early.
+	// A long walk's first batch is short, since many such loops stop early.
 	firstBatch = 16
-	maxBatch   = 64
+	maxBatch   = 128
 	// A set with more members than this does not fit in a processor's cache.
 	uncachedLen = 1 << 18
 )
@@ -70,24 +74,26 @@ const (
 // It fetches a batch before it yields any, so that the cache misses overlap.
 func (s *Set[M, S]) walkPages(pos ordered.Pos[S, uint32], left int, w *walk[M, S], yield func(M, S) bool) {
 	var members [maxBatch]M
-	entries, writes, step := &s.large.entries, s.writes, int(w.step)
-	for size := firstBatch; left > 0; size = maxBatch {
-		scores, ids, next := w.take(pos, min(size, left))
-		if len(ids) == 0 {
+	entries, writes := &s.large.entries, s.writes
+	var scores [maxBatch]S
+	size := firstBatch
+	if left <= maxBatch {
+		size = maxBatch
+	}
+	for ; left > 0; size = maxBatch {
+		var ids [maxBatch]uint32
+		var n int
+		n, pos = w.gather(pos, scores[:min(size, left)], ids[:])
+		if n == 0 {
 			return
 		}
-		for i, id := range ids {
+		for i, id := range ids[:n] {
 			members[i] = entries.At(int(id)).Key
 		}
 		if entries.Len() > uncachedLen {
-			prefetch(members[:len(ids)])
+			prefetch(members[:n])
 		}
-
-		i := 0
-		if w.step == backward {
-			i = len(scores) - 1
-		}
-		for ; uint(i) < uint(len(scores)); i += step {
+		for i := range n {
 			p := pair[M, S]{members[i], scores[i]}
 			if left--; !yield(p.member, p.score) {
 				return
@@ -97,8 +103,26 @@ func (s *Set[M, S]) walkPages(pos ordered.Pos[S, uint32], left int, w *walk[M, S
 				return
 			}
 		}
-		pos = next
 	}
+}
+
+// gather fills scores and ids with the walk's next items, in its order, and
+// returns how many and the position beyond them.
+func (w *walk[M, S]) gather(pos ordered.Pos[S, uint32], scores []S, ids []uint32) (n int, next ordered.Pos[S, uint32]) {
+	for n < len(scores) {
+		pageScores, pageIDs, next := w.take(pos, len(scores)-n)
+		if len(pageIDs) == 0 {
+			break
+		}
+		from := n
+		copy(scores[n:], pageScores)
+		n, pos = n+copy(ids[n:], pageIDs), next
+		if w.step == backward {
+			slices.Reverse(scores[from:n])
+			slices.Reverse(ids[from:n])
+		}
+	}
+	return n, pos
 }
 
 // prefetch brings members that are strings into the cache. Inlined, its loads

@@ -2,9 +2,21 @@ package table
 
 import "slices"
 
-// chunkLen is one short of a power of two, so that a chunk and the allocator's
-// header together fill a size class.
-const chunkLen = 255
+// chunkLen is a little short of a power of two, so that a chunk, its padding and
+// the allocator's header together fill a size class.
+const chunkLen = 253
+
+// newChunk returns a chunk that starts with a copy of elements. Its padding adds
+// to the allocator's 8-byte header, so that no element of 16 or 32 bytes
+// straddles two cache lines.
+func newChunk[T any](elements []T) *[chunkLen]T {
+	padded := new(struct {
+		_     [24]byte
+		chunk [chunkLen]T
+	})
+	copy(padded.chunk[:], elements)
+	return &padded.chunk
+}
 
 // Array is a slice that grows and shrinks a chunk at a time, so that no append
 // copies more than a chunk of elements. The zero value is empty.
@@ -40,9 +52,9 @@ func (a *Array[T]) Append() *T {
 func (a *Array[T]) grow() {
 	switch {
 	case a.chunks != nil:
-		a.chunks = append(a.chunks, new([chunkLen]T))
+		a.chunks = append(a.chunks, newChunk[T](nil))
 	case a.n == chunkLen:
-		a.small, a.chunks = nil, []*[chunkLen]T{(*[chunkLen]T)(a.small), new([chunkLen]T)}
+		a.small, a.chunks = nil, []*[chunkLen]T{newChunk(a.small), newChunk[T](nil)}
 	default:
 		a.resizeSmall(min(max(2*a.n, 2), chunkLen))
 	}
@@ -88,7 +100,7 @@ func (a *Array[T]) shrink() {
 func (a *Array[T]) Clone() Array[T] {
 	clone := Array[T]{small: slices.Clone(a.small), chunks: slices.Clone(a.chunks), n: a.n}
 	for i, chunk := range clone.chunks {
-		clone.chunks[i] = (*[chunkLen]T)(slices.Clone(chunk[:]))
+		clone.chunks[i] = newChunk(chunk[:])
 	}
 	return clone
 }

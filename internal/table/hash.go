@@ -30,6 +30,8 @@ func hashKey[K comparable](s *Seed, key K) uint64 {
 			a, b = load64(k), load64(k[n-8:])
 		case n >= 4 && n < 8:
 			a, b = load32(k), load32(k[n-4:])
+		case n >= 1 && n < 4:
+			a = uint64(k[0]) | uint64(k[n/2])<<8 | uint64(k[n-1])<<16
 		default:
 			return maphash.String(s.general, k)
 		}

@@ -142,7 +142,7 @@ func (t *Table[K, V]) remove(hole *Entry[K, V], id int, hash uint64) {
 // MemoryUsage estimates the heap bytes that t holds, leaving out t itself and
 // whatever its keys and values point to.
 func (t *Table[K, V]) MemoryUsage() int {
-	slots := len(t.entries.small) + (chunkLen+1)*len(t.entries.chunks)
+	slots := len(t.entries.small) + (chunkLen+3)*len(t.entries.chunks)
 	bytes := slots * int(unsafe.Sizeof(Entry[K, V]{}))
 	if t.index != nil {
 		bytes += 64 + t.index.MemoryUsage()

@@ -9,7 +9,6 @@ require (
 	github.com/golang/geo v0.0.0-20260818125358-b200a1149890
 	github.com/google/btree v1.1.3
 	github.com/redis/go-redis/v9 v9.24.0
-	pgregory.net/rapid v1.3.0
 )
 
 require (

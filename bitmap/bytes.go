@@ -52,7 +52,7 @@ func (b *Bitmap) ReadAt(p []byte, offset int64) (n int, err error) {
 // is empty. It writes all of p, or nothing and returns [ErrNegative] or
 // [ErrTooLarge].
 //
-// Cost: O(len(p)) amortised, and a look-up. Redis: SETRANGE, APPEND.
+// Cost: O(len(p)) amortized, and a look-up. Redis: SETRANGE, APPEND.
 func (b *Bitmap) WriteAt(p []byte, offset int64) (n int, err error) {
 	if err := checkSpan(offset, len(p)); err != nil {
 		return 0, err

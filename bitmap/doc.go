@@ -4,7 +4,8 @@
 // A [Bitmap] holds its crowded stretches as plain words and the rest in a
 // roaring bitmap, and moves them between the two as it is written. Setting bit
 // 2^32-1 therefore costs a few hundred bytes, and a half-full bitmap costs one
-// bit for each offset. The form never shows in a result.
+// bit for each offset. The form never shows in a result. Offsets as far apart
+// as 65,536 cost about 50 bytes each, which is more than in a set of integers.
 //
 // # Length and layout
 //

@@ -29,7 +29,7 @@ func editBits(k *engine.Key, f func(b *value.Bits)) error {
 // and returns what it was. Bit 0 is the top bit of the first byte. A string of
 // mostly zeros takes memory only for the rest.
 //
-// Cost: O(1), amortised. Redis: SETBIT.
+// Cost: O(1), amortized. Redis: SETBIT.
 func (c *Commands) SetBit(key string, offset uint32, on bool) (was bool, err error) {
 	return write(c, key, func(k *engine.Key) (was bool, err error) {
 		err = editBits(k, func(b *value.Bits) { was = b.SetBit(k.Journal(), offset, on) })

@@ -79,7 +79,7 @@ func (c *Commands) GeoDist(key, a, b string) (distance geo.Distance, ok bool, er
 type GeoHit struct {
 	Member   string
 	Point    geo.Point
-	Distance geo.Distance // from the centre of the shape
+	Distance geo.Distance // from the center of the shape
 	Score    float64      // its 52-bit geohash
 }
 
@@ -95,7 +95,7 @@ const (
 
 // GeoSearchOptions are the options of [Commands.GeoSearchWith].
 type GeoSearchOptions struct {
-	// FromMember moves the centre of a circle or box to this member. If the
+	// FromMember moves the center of a circle or box to this member. If the
 	// key exists without it, that is [ErrNoSuchMember].
 	FromMember *string
 	Order      GeoOrder

@@ -45,7 +45,7 @@ func refused(waitMicros int64) Allowance {
 // that ends now. It is exact, and refused events do not count. key is a list of
 // their times, which expires when it has been idle for window.
 //
-// Cost: O(log n), amortised, and memory for limit times. Redis: a script.
+// Cost: O(log n), amortized, and memory for limit times. Redis: a script.
 func (c *Commands) SlidingWindow(key string, limit int, window time.Duration) (Allowance, error) {
 	if err := checkRate(key, limit, 1, window); err != nil {
 		return Allowance{}, err

@@ -2,7 +2,6 @@ package keyspace
 
 import (
 	"math/rand/v2"
-	"slices"
 
 	"github.com/cinnabar/cinnabar/internal/sample"
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
@@ -224,7 +223,7 @@ func (c *Commands) combineSets(setOp value.SetOp, keys []string) ([]string, erro
 		if err != nil {
 			return nil, err
 		}
-		return slices.Collect(setOp.Of(sets).All), nil
+		return setOp.Of(sets).Slice(), nil
 	})
 }
 

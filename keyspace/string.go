@@ -265,7 +265,7 @@ func (c *Commands) GetRange(key string, start, stop int) (part string, err error
 // Append adds val to the end of the string at key, which it creates if need
 // be, and returns the new length.
 //
-// Cost: O(m), amortised. Redis: APPEND.
+// Cost: O(m), amortized. Redis: APPEND.
 func (c *Commands) Append(key, val string) (length int, err error) {
 	return write(c, key, func(k *engine.Key) (int, error) {
 		e, err := k.Lookup(value.StringKind)
@@ -283,7 +283,7 @@ func (c *Commands) Append(key, val string) (length int, err error) {
 // SetRange overwrites the string at key from offset on, padding it with zero
 // bytes if it is shorter, and returns the new length. An empty val does nothing.
 //
-// Cost: O(m), amortised. Redis: SETRANGE.
+// Cost: O(m), amortized. Redis: SETRANGE.
 func (c *Commands) SetRange(key string, offset int, val string) (length int, err error) {
 	if err := atLeast("offset", offset, 0); err != nil {
 		return 0, badArgument(key, err)

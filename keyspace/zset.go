@@ -234,17 +234,20 @@ const (
 // there is none.
 //
 // Cost: O(log n). Redis: ZPOPMIN.
-func (c *Commands) ZPopMin(key string) (member Z, ok bool, err error) { return c.popMember(key, 0) }
+func (c *Commands) ZPopMin(key string) (member Z, ok bool, err error) {
+	return c.popMember(key, Lowest)
+}
 
 // ZPopMax is [Commands.ZPopMin] for the highest score.
 //
 // Cost: O(log n). Redis: ZPOPMAX.
-func (c *Commands) ZPopMax(key string) (member Z, ok bool, err error) { return c.popMember(key, -1) }
+func (c *Commands) ZPopMax(key string) (member Z, ok bool, err error) {
+	return c.popMember(key, Highest)
+}
 
-func (c *Commands) popMember(key string, rank int) (Z, bool, error) {
+func (c *Commands) popMember(key string, end ZEnd) (Z, bool, error) {
 	return unpack(edit(c, key, shrink, func(z *value.ZSet, k *engine.Key) (Maybe[Z], error) {
-		member, score, _ := z.Members().At(rank)
-		return maybe(Z{member, score}, z.Remove(k.Journal(), member)), nil
+		return maybe(newZ(z.Pop(k.Journal(), end == Highest)), true), nil
 	}))
 }
 

@@ -31,6 +31,9 @@ type family struct {
 	specs []spec
 }
 
+// serversStep has a scan look at as many elements as a server does by default.
+var serversStep = keyspace.ScanOptions{Count: 10}
+
 // later is a deadline that no run reaches.
 var later = time.Now().Add(24 * time.Hour)
 

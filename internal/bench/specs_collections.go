@@ -20,7 +20,7 @@ var hashFamily = family{
 		{"HRandFieldCount", reads, "HRANDFIELD $key 3 WITHVALUES", func(db *database, c *call) error {
 			return err2(db.HRandFieldCount(c.key, 3))
 		}},
-		{"HScan", reads, "HSCAN $key 0", func(db *database, c *call) error { return err3(db.HScan(c.key, 0, keyspace.ScanOptions{})) }},
+		{"HScan", reads, "HSCAN $key 0", func(db *database, c *call) error { return err3(db.HScan(c.key, 0, serversStep)) }},
 		{"HScanSeq", linear, "HGETALL $key", func(db *database, c *call) error { return drain(db.HScanSeq(c.key, keyspace.ScanOptions{})) }},
 		{"HGetAll", linear, "HGETALL $key", func(db *database, c *call) error { return err2(db.HGetAll(c.key)) }},
 		{"HKeys", linear, "HKEYS $key", func(db *database, c *call) error { return err2(db.HKeys(c.key)) }},
@@ -137,7 +137,7 @@ var setFamily = family{
 		}},
 		{"SRandMember", reads, "SRANDMEMBER $key", func(db *database, c *call) error { return err3(db.SRandMember(c.key)) }},
 		{"SRandMemberCount", reads, "SRANDMEMBER $key 3", func(db *database, c *call) error { return err2(db.SRandMemberCount(c.key, 3)) }},
-		{"SScan", reads, "SSCAN $key 0", func(db *database, c *call) error { return err3(db.SScan(c.key, 0, keyspace.ScanOptions{})) }},
+		{"SScan", reads, "SSCAN $key 0", func(db *database, c *call) error { return err3(db.SScan(c.key, 0, serversStep)) }},
 		{"SScanSeq", linear, "SMEMBERS $key", func(db *database, c *call) error { return drain(db.SScanSeq(c.key, keyspace.ScanOptions{})) }},
 		{"SMembers", linear, "SMEMBERS $key", func(db *database, c *call) error { return err2(db.SMembers(c.key)) }},
 		{"SInter", linear, "SINTER $key other", func(db *database, c *call) error { return err2(db.SInter(c.key, "other")) }},

@@ -39,7 +39,7 @@ var keySpecs = []spec{
 	{"MGet", reads, "MGET $key $another", func(db *database, c *call) error { return err2(db.MGet(c.key, c.another)) }},
 	{"RandomKey", reads, "RANDOMKEY", func(db *database, _ *call) error { return err3(db.RandomKey()) }},
 	{"DBSize", reads, "DBSIZE", func(db *database, _ *call) error { return err2(db.DBSize()) }},
-	{"Scan", reads, "SCAN 0", func(db *database, _ *call) error { return err3(db.Scan(0, keyspace.ScanOptions{})) }},
+	{"Scan", reads, "SCAN 0", func(db *database, _ *call) error { return err3(db.Scan(0, serversStep)) }},
 	{"Keys", linear, "KEYS user:*7", func(db *database, _ *call) error { return err2(db.Keys("user:*7")) }},
 	{"ScanSeq", linear, "KEYS *", func(db *database, _ *call) error { return drain(db.ScanSeq(keyspace.ScanOptions{})) }},
 	{"View, one Get", reads, "GET $key", func(db *database, c *call) error {

@@ -71,7 +71,7 @@ var zsetFamily = family{
 		{"ZRangeStoreByScore", reads, "ZRANGESTORE dst $key $score +inf BYSCORE LIMIT 0 10", func(db *database, c *call) error {
 			return err2(db.ZRangeStoreByScore("dst", c.key, c.fromScore(), firstTen))
 		}},
-		{"ZScan", reads, "ZSCAN $key 0", func(db *database, c *call) error { return err3(db.ZScan(c.key, 0, keyspace.ScanOptions{})) }},
+		{"ZScan", reads, "ZSCAN $key 0", func(db *database, c *call) error { return err3(db.ZScan(c.key, 0, serversStep)) }},
 		{"ZScanSeq", linear, "ZRANGE $key 0 -1 WITHSCORES", func(db *database, c *call) error {
 			return drain(db.ZScanSeq(c.key, keyspace.ScanOptions{}))
 		}},

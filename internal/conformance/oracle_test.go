@@ -232,7 +232,7 @@ func undefined(s keyspace.Store, line []string) bool {
 		return !hasOneScore(s, line[1])
 	case strings.HasPrefix(name, "GEOSEARCH"):
 		search := line[1+strings.Count(name, "STORE"):]
-		_, wrongType := s.ZCard(search[0]) // Redis looks at the key before the centre
+		_, wrongType := s.ZCard(search[0]) // Redis looks at the key before the center
 		return wrongType != nil && slices.Contains(search, badLatitude) || !isGeoKey(s, search[0]) || hasTies(s, search)
 	case strings.HasPrefix(name, "GEO") && name != "GEOADD":
 		return !isGeoKey(s, line[1])

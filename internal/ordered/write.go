@@ -3,9 +3,9 @@ package ordered
 import "slices"
 
 const (
-	// A page with fewer than minFill items takes some or all of a neighbour's.
+	// A page with fewer than minFill items takes some or all of a neighbor's.
 	minFill = PageSize * 3 / 8
-	// A page with at most roomy items can take some from a full neighbour, which
+	// A page with at most roomy items can take some from a full neighbor, which
 	// keeps pages fuller than splitting alone. A merged page is roomy too.
 	roomy = PageSize * 13 / 16
 	// A split at either end of the sequence starts the end page with only seedFill
@@ -165,7 +165,7 @@ func (s *Seq[K, V, T]) linkAfter(prev, p *page[K, V]) {
 	s.counts.insertAfter(child{page: prev.id}, child{page: p.id}, 0)
 }
 
-// join makes two pages neighbours. A nil page stands for an end of the sequence.
+// join makes two pages neighbors. A nil page stands for an end of the sequence.
 func (s *Seq[K, V, T]) join(left, right *page[K, V]) {
 	if left == nil {
 		s.first = right

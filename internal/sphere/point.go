@@ -7,7 +7,7 @@
 // A [Scan] or a [Walk] starts from a few cells that cover a [Region], and splits
 // only those that turn out to be crowded.
 //
-// Coordinates are in degrees and distances in metres.
+// Coordinates are in degrees and distances in meters.
 package sphere
 
 import (

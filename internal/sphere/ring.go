@@ -12,7 +12,7 @@ import (
 )
 
 // edgeWidth is how near to an edge a point counts as on it, in radians. It is
-// less than a micrometre, and far more than rounding moves a point.
+// less than a micrometer, and far more than rounding moves a point.
 const edgeWidth = 1e-13
 
 // A ring is a polygon's boundary, which does not cross itself. Its inside is the

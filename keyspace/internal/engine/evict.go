@@ -10,8 +10,8 @@ import (
 	"github.com/cinnabar/cinnabar/internal/table"
 )
 
-// An access stamp has the tick of a key's last use in its low bits and, when
-// evicting by frequency, the number of uses above them. The lowest goes first.
+// An access stamp has the tick of a key's last use in its low bits, and the
+// number of uses above them.
 const (
 	tickBits = 48
 	tickMask = 1<<tickBits - 1
@@ -20,7 +20,7 @@ const (
 	// An idle key's uses halve each time the ticks reach this many for each key.
 	halfLife = 16
 
-	sampleRun  = 8  // neighbouring stamps, which share a cache line
+	sampleRun  = 8  // neighboring stamps, which share a cache line
 	sampleSize = 32 // keys compared for one eviction
 )
 
@@ -84,11 +84,22 @@ func (b *bound) writeStamp(op *Op, old uint64) uint64 {
 
 // used returns what a stamp becomes by a use at that tick.
 func (b *bound) used(stamp, tick uint64) uint64 {
-	var uses uint64
 	if b.ByFrequency {
-		uses = min(b.aged(stamp, tick)>>tickBits+1, maxUses)
+		stamp = b.aged(stamp, tick)
 	}
-	return uses<<tickBits | tick&tickMask
+	return min(stamp>>tickBits+1, maxUses)<<tickBits | tick&tickMask
+}
+
+// rank orders keys for eviction, lowest first.
+func (b *bound) rank(stamp, tick uint64) uint64 {
+	if b.ByFrequency {
+		return b.aged(stamp, tick)
+	}
+	idle := max(tick&tickMask, stamp&tickMask) - stamp&tickMask
+	if stamp>>tickBits == 1 { // so that a scan does not flush the keys that are reused
+		idle *= 2
+	}
+	return math.MaxInt64 - idle
 }
 
 // aged returns stamp with its uses reduced for the time it has been idle.
@@ -102,11 +113,10 @@ func (b *bound) aged(stamp, tick uint64) uint64 {
 
 // A victim is the best candidate of a sample so far.
 type victim struct {
-	shard      uint8
-	id         int
-	stamp      uint64 // as stored
-	rank       uint64 // aged
-	candidates int
+	shard       uint8
+	id          int
+	stamp, rank uint64
+	candidates  int
 }
 
 // evict removes keys until the rest fit, sparing those used since that tick.
@@ -175,7 +185,7 @@ func (s *shard) sample(b *bound, index uint8, since uint64, v *victim) {
 			}
 			if stamp := s.usage.stamps.At(id).Load(); stamp&tickMask < since {
 				v.candidates++
-				if rank := b.aged(stamp, tick); rank < v.rank {
+				if rank := b.rank(stamp, tick); rank < v.rank {
 					v.shard, v.id, v.stamp, v.rank = index, id, stamp, rank
 				}
 			}

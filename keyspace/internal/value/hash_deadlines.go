@@ -12,8 +12,9 @@ import (
 
 // fieldDeadlines orders the fields that have a deadline. It is never empty.
 type fieldDeadlines struct {
-	byName    zset.Set[string, int64]
-	textBytes int
+	byName      zset.Set[string, int64]
+	first, last int64 // the earliest and the latest, which every command asks for
+	textBytes   int
 }
 
 func (d *fieldDeadlines) size() int {
@@ -27,18 +28,18 @@ func (d *fieldDeadlines) clone() *fieldDeadlines {
 	if d == nil {
 		return nil
 	}
-	return &fieldDeadlines{byName: *d.byName.Clone(), textBytes: d.textBytes}
+	return &fieldDeadlines{byName: *d.byName.Clone(), first: d.first, last: d.last, textBytes: d.textBytes}
 }
 
 func (d *fieldDeadlines) countExpired(now int64) int {
-	if d == nil {
+	if d == nil || d.first >= now {
 		return 0
 	}
 	return d.byName.CountByScore(zset.Interval[int64]{NoMin: true, Max: now, ExcludeMax: true})
 }
 
 func (h *Hash) expired(name string, now int64) bool {
-	return h.deadlines != nil && h.Deadline(name) < now
+	return h.FirstDeadline() < now && h.Deadline(name) < now
 }
 
 // HasDeadlines reports whether any field has a deadline.
@@ -59,8 +60,7 @@ func (h *Hash) FirstDeadline() int64 {
 	if h.deadlines == nil {
 		return Never
 	}
-	_, deadline, _ := h.deadlines.byName.At(0)
-	return deadline
+	return h.deadlines.first
 }
 
 // LastDeadline returns the deadline after which no field is left.
@@ -68,8 +68,7 @@ func (h *Hash) LastDeadline() int64 {
 	if h.deadlines == nil || h.deadlines.byName.Len() < h.stored() {
 		return Never
 	}
-	_, deadline, _ := h.deadlines.byName.At(-1)
-	return deadline
+	return h.deadlines.last
 }
 
 // SetDeadline changes the deadline of a field that is stored.
@@ -80,22 +79,29 @@ func (h *Hash) SetDeadline(j *Journal, name string, deadline int64) {
 	}
 	j.record(change{target: h, step: undoDeadline, name: name, n: old})
 	if h.deadlines == nil {
-		h.deadlines = new(fieldDeadlines)
+		h.deadlines = &fieldDeadlines{first: Never}
 	}
 	d := h.deadlines
-	if deadline == Never {
+	switch {
+	case deadline == Never:
 		d.byName.Remove(name)
 		d.textBytes -= TextSize(len(name))
-		if d.byName.Len() == 0 {
-			h.deadlines = nil
-		}
-		return
-	}
-	if old == Never {
+	case old == Never:
 		name = strings.Clone(name)
 		d.textBytes += TextSize(len(name))
+		fallthrough
+	default:
+		_, _ = d.byName.Add(name, deadline) // only NaN fails
 	}
-	_, _ = d.byName.Add(name, deadline) // only NaN fails
+	if d.byName.Len() == 0 {
+		h.deadlines = nil
+	}
+	if old == d.first || deadline < d.first {
+		_, d.first, _ = d.byName.At(0)
+	}
+	if old == d.last || deadline > d.last {
+		_, d.last, _ = d.byName.At(-1)
+	}
 }
 
 // RemoveExpired deletes up to limit expired fields and returns how many.

@@ -87,7 +87,7 @@ func (s *Set) All() iter.Seq[string] {
 		if s.large == nil {
 			s.packed.items()(yield)
 		} else {
-			Members{s.large.ints.All(), s.large.texts.All()}.All(yield)
+			Members{ints: s.large.ints.All(), texts: s.large.texts.All()}.all(yield)
 		}
 	}
 }
@@ -141,9 +141,9 @@ func (s *Set) Add(j *Journal, member string) bool {
 		if s.packed, fits = s.packed.splice(end, end, 1, member); fits {
 			return true
 		}
-		s.packed, s.large = packed{}, s.unpacked(strings.Clone)
+		s.packed, s.large = packed{}, s.unpacked()
 	}
-	added := s.large.add(member, strings.Clone)
+	added := s.large.add(member)
 	if added {
 		j.record(change{target: s, step: undoAdd, name: member})
 	}
@@ -170,14 +170,14 @@ func (s *Set) Remove(j *Journal, member string) bool {
 	return true
 }
 
-// unpacked returns s in the large form. Its strings pass through keep.
-func (s *Set) unpacked(keep func(string) string) *largeSet {
+// unpacked returns s in the large form.
+func (s *Set) unpacked() *largeSet {
 	if s.large != nil {
 		return s.large
 	}
 	large := new(largeSet)
 	for member := range s.packed.items() {
-		large.add(member, keep)
+		large.add(member)
 	}
 	return large
 }
@@ -201,11 +201,11 @@ func (s *Set) undo(c *change) {
 	case undoAdd:
 		s.large.remove(c.name)
 	case undoRemove:
-		s.large.add(c.name, strings.Clone)
+		s.large.add(c.name)
 	}
 }
 
-func (l *largeSet) add(member string, keep func(string) string) bool {
+func (l *largeSet) add(member string) bool {
 	if n, ok := number.ParseInt(member); ok {
 		return l.ints.Add(n)
 	}
@@ -213,7 +213,7 @@ func (l *largeSet) add(member string, keep func(string) string) bool {
 		return false
 	}
 	l.textBytes += TextSize(len(member))
-	return l.texts.Add(keep(member))
+	return l.texts.Add(strings.Clone(member))
 }
 
 func (l *largeSet) remove(member string) bool {

@@ -1,7 +1,9 @@
 package value
 
 import (
+	"cmp"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,35 +14,80 @@ import (
 type SetOp struct {
 	ints  func(...*set.Set[int64]) iter.Seq[int64]
 	texts func(...*set.Set[string]) iter.Seq[string]
+	// contributes reports whether a member of sets[i] goes into the result. It
+	// is quicker to ask that of a few packed sets than to unpack them.
+	contributes func(sets []*Set, i int, member string) bool
 }
 
 // The operations on sets.
 var (
-	Inter = SetOp{set.InterSeq[int64], set.InterSeq[string]}
-	Union = SetOp{set.UnionSeq[int64], set.UnionSeq[string]}
-	Diff  = SetOp{set.DiffSeq[int64], set.DiffSeq[string]}
+	Inter = SetOp{set.InterSeq[int64], set.InterSeq[string], func(sets []*Set, i int, member string) bool {
+		return i == 0 && holders(sets[1:], member) == len(sets)-1
+	}}
+	Union = SetOp{set.UnionSeq[int64], set.UnionSeq[string], func(sets []*Set, i int, member string) bool {
+		return holders(sets[:i], member) == 0
+	}}
+	Diff = SetOp{set.DiffSeq[int64], set.DiffSeq[string], func(sets []*Set, i int, member string) bool {
+		return i == 0 && holders(sets[1:], member) == 0
+	}}
 )
 
-// Members is the lazy result of a [SetOp].
+func holders(sets []*Set, member string) (n int) {
+	for _, s := range sets {
+		if s != nil && s.Contains(member) {
+			n++
+		}
+	}
+	return n
+}
+
+// Members is the result of a [SetOp]: a few strings, or else two lazy sequences.
 type Members struct {
+	few   []string
 	ints  iter.Seq[int64]
 	texts iter.Seq[string]
 }
 
 // Of applies op to sets, of which nil ones are empty.
 func (op SetOp) Of(sets []*Set) Members {
+	if len(sets) <= 4 && !slices.ContainsFunc(sets, func(s *Set) bool { return s != nil && s.large != nil }) {
+		return op.ofPacked(sets)
+	}
 	ints, texts := make([]*set.Set[int64], len(sets)), make([]*set.Set[string], len(sets))
 	for i, s := range sets {
 		if s != nil {
-			large := s.unpacked(func(member string) string { return member })
+			large := s.unpacked()
 			ints[i], texts[i] = &large.ints, &large.texts
 		}
 	}
-	return Members{op.ints(ints...), op.texts(texts...)}
+	return Members{ints: op.ints(ints...), texts: op.texts(texts...)}
 }
 
-// All yields the members as strings.
-func (m Members) All(yield func(string) bool) {
+func (op SetOp) ofPacked(sets []*Set) Members {
+	few := make([]string, 0, packMaxElements/2)
+	for i, s := range sets {
+		if s == nil {
+			continue
+		}
+		for member := range s.packed.items() {
+			if op.contributes(sets, i, member) {
+				few = append(few, member)
+			}
+		}
+	}
+	return Members{few: few}
+}
+
+// Slice returns the members as strings.
+func (m Members) Slice() []string {
+	if m.few != nil {
+		return m.few
+	}
+	return slices.Collect(m.all)
+}
+
+// all yields the lazy members as strings.
+func (m Members) all(yield func(string) bool) {
 	var block strings.Builder // integers share an allocation
 	for n := range m.ints {
 		var buf [20]byte
@@ -60,6 +107,9 @@ func (m Members) All(yield func(string) bool) {
 
 // Count returns the number of members, stopping at limit unless that is 0.
 func (m Members) Count(limit int) (n int) {
+	if m.few != nil {
+		return min(len(m.few), cmp.Or(limit, len(m.few)))
+	}
 	for range m.ints {
 		if n++; n == limit {
 			return n
@@ -76,9 +126,18 @@ func (m Members) Count(limit int) (n int) {
 // Collect returns a new set of the members.
 func (m Members) Collect() *Set {
 	s := New[Set]()
-	s.large = &largeSet{ints: *set.Collect(m.ints)}
-	for member := range m.texts {
-		s.large.texts.Add(strings.Clone(member)) // it may be part of a packed set
+	if m.few != nil {
+		var fits bool
+		if s.packed, fits = s.packed.splice(0, 0, len(m.few), m.few...); !fits {
+			s.large = new(largeSet)
+			for _, member := range m.few {
+				s.large.add(member)
+			}
+		}
+		return s
+	}
+	s.large = &largeSet{ints: *set.Collect(m.ints), texts: *set.Collect(m.texts)}
+	for member := range s.large.texts.All() {
 		s.large.textBytes += TextSize(len(member))
 	}
 	if s.Len() <= packMaxElements {

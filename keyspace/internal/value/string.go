@@ -116,10 +116,14 @@ func (s String) CountBits(from, to int64) (n int64) {
 	if s.bits != nil {
 		return s.bits.CountRange(from, to-1)
 	}
-	for at := from &^ 63; at < to; at += 64 {
-		n += int64(bits.OnesCount64(within(s.word(at), at, from, to)))
+	first, last := from&^63, (to-1)&^63
+	if n = int64(bits.OnesCount64(within(s.word(first), first, from, to))); first == last {
+		return n
 	}
-	return n
+	for middle := []byte(s.text[first>>3+8 : last>>3]); len(middle) >= 8; middle = middle[8:] {
+		n += int64(bits.OnesCount64(binary.LittleEndian.Uint64(middle)))
+	}
+	return n + int64(bits.OnesCount64(within(s.word(last), last, from, to)))
 }
 
 // FindBit returns the first offset from from up to to whose bit is on.

@@ -99,6 +99,18 @@ func (z *ZSet) Remove(j *Journal, member string) bool {
 	return removed
 }
 
+// Pop removes the lowest or highest member of a set that is not empty.
+func (z *ZSet) Pop(j *Journal, highest bool) (member string, score float64) {
+	if highest {
+		member, score, _ = z.members.PopMax()
+	} else {
+		member, score, _ = z.members.PopMin()
+	}
+	z.textBytes -= TextSize(len(member))
+	j.record(z.saved(member, score))
+	return member, score
+}
+
 // RemoveRanks deletes the members from rank from up to rank to.
 func (z *ZSet) RemoveRanks(j *Journal, from, to int) int {
 	if from == to {

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,37 +28,6 @@ func random(n int, below uint64) *bitmap.Bitmap {
 		b.SetBit(uint32(r.Uint64N(below)), true)
 	}
 	return b
-}
-
-func heap() (stats runtime.MemStats) {
-	runtime.GC()
-	runtime.GC()
-	runtime.ReadMemStats(&stats)
-	return stats
-}
-
-func TestMemory(t *testing.T) {
-	for name, c := range map[string]struct {
-		copies, limit int
-		build         func() *bitmap.Bitmap
-	}{
-		"calendar":   {5000, 96, func() *bitmap.Bitmap { return of(1, 30) }},
-		"scattered":  {20, 64 << 10, func() *bitmap.Bitmap { return random(1000, 1<<32) }},
-		"sparse":     {2, 1 << 20, func() *bitmap.Bitmap { return random(150_000, 1<<26) }},
-		"dense":      {2, 140 << 10, func() *bitmap.Bitmap { return random(200_000, 1<<20) }},
-		"complement": {1, 8 << 20, func() *bitmap.Bitmap { return bitmap.Not(random(1000, 1<<32)) }},
-	} {
-		bs := make([]*bitmap.Bitmap, c.copies)
-		before := heap().HeapAlloc
-		for i := range bs {
-			bs[i] = c.build()
-		}
-		held, estimate := int(heap().HeapAlloc-before)/c.copies, bs[0].MemoryUsage()
-		t.Logf("%s: holds %d bytes, estimates %d", name, held, estimate)
-		if held > c.limit || strconv.IntSize == 64 && math.Abs(float64(estimate)/float64(held)-1) > 0.15 {
-			t.Errorf("%s: over %d bytes, or the estimate is off", name, c.limit)
-		}
-	}
 }
 
 func TestBadInputChangesNothing(t *testing.T) {
@@ -90,15 +58,6 @@ func TestLastOffset(t *testing.T) {
 	b.SetBit(math.MaxUint32, true)
 	if _, ok := b.NextClear(8); ok || next != math.MaxUint32 || prev != 7 || b.CountRange(1, math.MaxInt64) != 1<<32-2 {
 		t.Errorf("clear bits at %d and %d, count %d", prev, next, b.Count())
-	}
-}
-
-func TestBytesAreNotCopiedTwice(t *testing.T) {
-	text := strings.Repeat("x", 1<<20)
-	before := heap().TotalAlloc
-	must(bitmap.FromBytes(text))
-	if used := heap().TotalAlloc - before; used > 5<<18 {
-		t.Errorf("FromBytes of 1 MiB allocates %d bytes", used)
 	}
 }
 

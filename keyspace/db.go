@@ -114,7 +114,8 @@ func (db *DB) reportTo(onRemove func(string, Reason)) {
 }
 
 // Close waits for running commands, frees every key and releases blocked
-// callers. They and all later commands get [ErrClosed]. Closing twice is fine.
+// callers. They and all later commands get [ErrClosed]. OnRemove is not
+// called again, though a call in progress may finish. Closing twice is fine.
 func (db *DB) Close() error {
 	if db.engine != nil {
 		db.engine.Close()

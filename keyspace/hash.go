@@ -71,16 +71,17 @@ func readFields[R any](c *Commands, key string, names []string, f func(h *value.
 }
 
 // editFields returns f of each name, or a zero value for a field that is missing.
-func editFields[R any](c *Commands, key string, names []string, f func(h *value.Hash, k *engine.Key, name, val string) R) ([]R, error) {
+func editFields[R any](c *Commands, key string, how intent, names []string, f func(h *value.Hash, k *engine.Key, name, val string) R) ([]R, error) {
 	results := make([]R, len(names))
-	return edit(c, key, create, func(h *value.Hash, k *engine.Key) ([]R, error) {
+	_, err := edit(c, key, how, func(h *value.Hash, k *engine.Key) (none struct{}, _ error) {
 		for i, name := range names {
 			if val, ok := h.Get(name, k.KnownNow()); ok {
 				results[i] = f(h, k, name, val)
 			}
 		}
-		return results, nil
+		return none, nil
 	})
+	return result(results, err)
 }
 
 // HExists reports whether a field exists.
@@ -158,7 +159,7 @@ func (c *Commands) HDel(key string, names ...string) (removed int, err error) {
 //
 // Cost: O(m). Redis: HGETDEL.
 func (c *Commands) HGetDel(key string, names ...string) ([]Maybe[string], error) {
-	return editFields(c, key, names, func(h *value.Hash, k *engine.Key, name, val string) Maybe[string] {
+	return editFields(c, key, shrink, names, func(h *value.Hash, k *engine.Key, name, val string) Maybe[string] {
 		return maybe(val, h.Remove(k.Journal(), name, k.KnownNow()))
 	})
 }

@@ -84,7 +84,7 @@ func (c *Commands) expireFields(key string, x expiry, opts ExpireOptions, names 
 	if count([]bool{opts.NX, opts.XX, opts.GT, opts.LT}, func(set bool) bool { return set }) > 1 {
 		return nil, badArgument(key, invalidOptions("more than one of NX, XX, GT and LT"))
 	}
-	return editFields(c, key, names, func(h *value.Hash, k *engine.Key, name, _ string) FieldOutcome {
+	return editFields(c, key, modify, names, func(h *value.Hash, k *engine.Key, name, _ string) FieldOutcome {
 		return x.applyToField(h, k, name, opts)
 	})
 }
@@ -143,7 +143,7 @@ func (c *Commands) HGetExWith(key string, opts GetExOptions, names ...string) ([
 	if err != nil {
 		return nil, badArgument(key, err)
 	}
-	return editFields(c, key, names, func(h *value.Hash, k *engine.Key, name, val string) Maybe[string] {
+	return editFields(c, key, modify, names, func(h *value.Hash, k *engine.Key, name, val string) Maybe[string] {
 		x.applyToField(h, k, name, ExpireOptions{})
 		return maybe(val, true)
 	})

@@ -39,6 +39,10 @@ func (c *Commands) Type(key string) (t Type, err error) {
 //
 // Cost: O(m). Redis: EXISTS.
 func (c *Commands) Exists(keys ...string) (int, error) {
+	if len(keys) == 1 { // which has a quicker way in
+		t, err := c.Type(keys[0])
+		return min(int(t), 1), err
+	}
 	return readKeys(c, keys, func(op *engine.Op) (int, error) {
 		return count(keys, func(key string) bool {
 			k := op.Key(key)

@@ -14,7 +14,8 @@ type Tx struct {
 // [ErrUndeclaredKey]. A command that fails does not end the transaction.
 //
 // Calling the DB inside fn can deadlock: use tx. Keep fn short, since it holds
-// the locks of its keys, each shared with 1 in 256 of the others.
+// the locks of its keys, each shared with 1 in 256 of the others, and commands
+// on the whole DB wait for it.
 //
 // Cost: that of the commands, and as much again to roll back. Redis: MULTI and
 // EXEC, or a script, neither of which rolls back.

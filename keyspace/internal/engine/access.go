@@ -22,6 +22,9 @@ type Access struct {
 // Direct makes a run every command on e by itself.
 func (a *Access) Direct(e *Engine) { a.engine = e }
 
+// ShardOf returns the shard that holds key, outside a transaction.
+func (a *Access) ShardOf(key string) uint8 { return shardIndex(a.engine.hash(key)) }
+
 // Read runs f on key's entry, unless it is missing. now is 0 if nothing in the
 // entry has a deadline. Looking at a key of AnyKind does not count as using it.
 func (a *Access) Read(key string, kind value.Kind, f func(entry *Entry, now int64)) error {

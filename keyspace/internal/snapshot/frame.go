@@ -74,11 +74,12 @@ func (w *writer) string(s string) {
 // reader joins frames into a stream, and hands out nothing that it has not
 // checked. After an error it reads zeros.
 type reader struct {
-	r    io.Reader
-	buf  []byte
-	rest string // of the current frame
-	crc  uint32
-	err  error
+	r      io.Reader
+	buf    []byte
+	rest   string // of the current frame
+	frames int    // read so far
+	crc    uint32
+	err    error
 }
 
 func newReader(r io.Reader) (*reader, error) {
@@ -142,6 +143,7 @@ func (r *reader) nextFrame() bool {
 		return false
 	}
 	r.rest = string(r.buf[4 : 4+n])
+	r.frames++
 	return true
 }
 
@@ -156,6 +158,10 @@ func (r *reader) ReadByte() (byte, error) {
 }
 
 func (r *reader) uint() uint64 {
+	if rest := r.rest; rest != "" && rest[0] < 0x80 { // most take one byte
+		r.rest = rest[1:]
+		return uint64(rest[0])
+	}
 	n, err := binary.ReadUvarint(r)
 	if err != nil {
 		r.corrupt("a number is too long")

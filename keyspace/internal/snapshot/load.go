@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"fmt"
 	"io"
 	"math"
 	"math/bits"
@@ -22,33 +23,82 @@ func Load(db *engine.Access, in io.Reader) error {
 		return err
 	}
 	now := time.Now().UnixMilli()
+	var pending batch
 	for tag := r.uint(); tag != tagEnd; tag = r.uint() {
-		key, deadline := r.string(), r.deadline()
-		var text string
-		var v value.Value
+		rec := record{key: r.string(), deadline: r.deadline()}
+		size := 0
 		if tag == tagString {
-			text = r.string()
-		} else {
-			v = r.value(tag, now)
+			rec.text = r.string()
+		} else if rec.value = r.value(tag, now); rec.value != nil {
 			// Rebuilt, a value may come out a little larger. It is charged no more
 			// than it was, so that a full DB loads under the bound that it had.
-			value.Weigh(nil, v, int(min(r.uint(), math.MaxInt)))
+			size = value.Weigh(nil, rec.value, math.MaxInt)
+			value.Weigh(nil, rec.value, int(min(r.uint(), math.MaxInt)))
 		}
-		if r.err != nil || deadline < now {
-			continue
+		if r.err == nil && rec.deadline >= now {
+			shard := &pending.byShard[db.ShardOf(rec.key)]
+			*shard = append(*shard, rec)
+			pending.bytes += recordBytes + len(rec.key) + len(rec.text) + size
 		}
-		r.fail(db.Write(key, func(k *engine.Key) error {
-			switch {
-			case k.Entry() != nil:
-				r.corrupt("a key comes twice")
-				return nil
-			case v != nil:
-				return k.PutWeighed(v, deadline)
-			}
-			return k.PutText(text, deadline)
-		}))
+		if pending.bytes > batchBytes || r.frames-pending.firstFrame > batchBytes/maxFrame {
+			pending.store(db, r)
+		}
 	}
+	pending.store(db, r)
 	return r.end()
+}
+
+type record struct {
+	key, text string
+	value     value.Value // if not text
+	deadline  int64
+}
+
+// A batch gathers records, so that each shard takes many while it is in cache.
+type batch struct {
+	byShard    [256][]record
+	bytes      int
+	firstFrame int // its records keep the frames from this one on in memory
+}
+
+const (
+	batchBytes  = 8 << 20
+	recordBytes = 56
+)
+
+func (b *batch) store(db *engine.Access, r *reader) {
+	for i, records := range b.byShard {
+		prefetch(records)
+		for j := 0; j < len(records) && r.err == nil; j++ {
+			r.fail(db.Write(records[j].key, records[j].put))
+		}
+		clear(records)
+		b.byShard[i] = records[:0]
+	}
+	b.bytes, b.firstFrame = 0, r.frames
+}
+
+// prefetch brings the records' keys into the cache, with the misses overlapping.
+// Inlined, its loads would be dropped.
+//
+//go:noinline
+func prefetch(records []record) (sum byte) {
+	for i := range records {
+		if key := records[i].key; key != "" {
+			sum += key[0] + key[len(key)-1]
+		}
+	}
+	return sum
+}
+
+func (rec *record) put(k *engine.Key) error {
+	switch {
+	case k.Entry() != nil:
+		return fmt.Errorf("%w: a key comes twice", ErrCorrupt)
+	case rec.value != nil:
+		return k.PutWeighed(rec.value, rec.deadline)
+	}
+	return k.PutText(rec.text, rec.deadline)
 }
 
 func (r *reader) deadline() int64 {

@@ -67,6 +67,9 @@ func readKeys[R any](c *Commands, keys []string, f func(op *engine.Op) (R, error
 	return result(r, err)
 }
 
+// Helpers with a collection in their signature are functions and not methods.
+// Otherwise every package that imports this one compiles the generic structures.
+
 // A collection is a hash, list, set or sorted set.
 type collection[T any] interface {
 	*T

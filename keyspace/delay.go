@@ -44,7 +44,7 @@ func (c *Commands) ZClaimDue(key string, lease time.Duration, count int) ([]Z, e
 //
 // Cost: O(log n). Redis: a script.
 func (db *DB) BZPopDue(ctx context.Context, key string) (Z, error) {
-	_, member, err := only(db.awaitDue(ctx, key, takeDue(1, 0)))
+	_, member, err := only(awaitDue(ctx, db, key, takeDue(1, 0)))
 	return member, err
 }
 
@@ -56,7 +56,7 @@ func (db *DB) BZClaimDue(ctx context.Context, key string, lease time.Duration, c
 	if err := badArgument(key, positive(lease), atLeast("count", count, 1)); err != nil {
 		return nil, err
 	}
-	_, members, err := db.awaitDue(ctx, key, takeDue(count, lease))
+	_, members, err := awaitDue(ctx, db, key, takeDue(count, lease))
 	return members, err
 }
 
@@ -75,7 +75,7 @@ func takeDue(count int, lease time.Duration) popper[*value.ZSet, Z] {
 	}
 }
 
-func (db *DB) awaitDue(ctx context.Context, key string, take popper[*value.ZSet, Z]) (string, []Z, error) {
+func awaitDue(ctx context.Context, db *DB, key string, take popper[*value.ZSet, Z]) (string, []Z, error) {
 	var members []Z
 	keys := []string{key}
 	err := db.wait(ctx, engine.Pop{Want: engine.WantDue, Sources: keys, Keys: keys},

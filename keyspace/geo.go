@@ -65,7 +65,7 @@ func (c *Commands) GeoHash(key string, members ...string) ([]Maybe[string], erro
 //
 // Cost: O(1). Redis: GEODIST.
 func (c *Commands) GeoDist(key, a, b string) (distance geo.Distance, ok bool, err error) {
-	err = c.readZSet(key, func(z *value.Sorted) {
+	err = readZSet(c, key, func(z *value.Sorted) {
 		scoreA, okA := z.Score(a)
 		scoreB, okB := z.Score(b)
 		if ok = okA && okB; ok {
@@ -122,7 +122,7 @@ func (c *Commands) GeoSearchWith(key string, shape geo.Shape, opts GeoSearchOpti
 	}
 	var hits []GeoHit
 	var searchErr error
-	err := c.readZSet(key, func(z *value.Sorted) { hits, searchErr = opts.search(z, shape) })
+	err := readZSet(c, key, func(z *value.Sorted) { hits, searchErr = search(z, shape, opts) })
 	return hits, badArgument(key, err, searchErr)
 }
 
@@ -142,7 +142,7 @@ func (o GeoSearchOptions) validate(shape geo.Shape) (err error) {
 	return geokey.Validate(shape)
 }
 
-func (o GeoSearchOptions) search(z *value.Sorted, shape geo.Shape) (hits []GeoHit, err error) {
+func search(z *value.Sorted, shape geo.Shape, o GeoSearchOptions) (hits []GeoHit, err error) {
 	if o.FromMember != nil {
 		score, ok := z.Score(*o.FromMember)
 		if !ok {
@@ -184,12 +184,12 @@ func (c *Commands) GeoSearchStoreWith(dst, src string, shape geo.Shape, opts Geo
 	if err != nil {
 		return 0, badArgument(src, err)
 	}
-	return c.storeZSet(dst, []string{src}, func(op *engine.Op) (*value.Sorted, error) {
+	return storeZSet(c, dst, []string{src}, func(op *engine.Op) (*value.Sorted, error) {
 		z, err := lookup[*value.ZSet](op, src)
 		if z == nil {
 			return nil, err
 		}
-		hits, err := opts.search(z.Members(), shape)
+		hits, err := search(z.Members(), shape, opts.GeoSearchOptions)
 		if err != nil {
 			return nil, badArgument(src, err)
 		}

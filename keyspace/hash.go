@@ -14,7 +14,7 @@ type Field struct {
 	Name, Value string
 }
 
-func (c *Commands) readHash(key string, f func(h *value.Hash, now int64)) error {
+func readHash(c *Commands, key string, f func(h *value.Hash, now int64)) error {
 	return c.access.Read(key, value.HashKind, func(e *engine.Entry, now int64) { f(e.Value().(*value.Hash), now) })
 }
 
@@ -47,7 +47,7 @@ func (c *Commands) HSetNX(key, name, val string) (bool, error) {
 //
 // Cost: O(1). Redis: HGET.
 func (c *Commands) HGet(key, name string) (val string, ok bool, err error) {
-	err = c.readHash(key, func(h *value.Hash, now int64) { val, ok = h.Get(name, now) })
+	err = readHash(c, key, func(h *value.Hash, now int64) { val, ok = h.Get(name, now) })
 	return val, ok, err
 }
 
@@ -63,7 +63,7 @@ func (c *Commands) HMGet(key string, names ...string) ([]Maybe[string], error) {
 // readFields returns f of each name, or zero values if the key is missing.
 func readFields[R any](c *Commands, key string, names []string, f func(h *value.Hash, name string, now int64) R) ([]R, error) {
 	results := make([]R, len(names))
-	return result(results, c.readHash(key, func(h *value.Hash, now int64) {
+	return result(results, readHash(c, key, func(h *value.Hash, now int64) {
 		for i, name := range names {
 			results[i] = f(h, name, now)
 		}
@@ -88,7 +88,7 @@ func editFields[R any](c *Commands, key string, how intent, names []string, f fu
 //
 // Cost: O(1). Redis: HEXISTS.
 func (c *Commands) HExists(key, name string) (ok bool, err error) {
-	err = c.readHash(key, func(h *value.Hash, now int64) { ok = h.Contains(name, now) })
+	err = readHash(c, key, func(h *value.Hash, now int64) { ok = h.Contains(name, now) })
 	return ok, err
 }
 
@@ -104,7 +104,7 @@ func (c *Commands) HStrLen(key, name string) (int, error) {
 //
 // Cost: O(1), or O(log n) if any has a deadline. Redis: HLEN.
 func (c *Commands) HLen(key string) (n int, err error) {
-	err = c.readHash(key, func(h *value.Hash, now int64) { n = h.Len(now) })
+	err = readHash(c, key, func(h *value.Hash, now int64) { n = h.Len(now) })
 	return n, err
 }
 
@@ -130,7 +130,7 @@ func (c *Commands) HVals(key string) ([]string, error) {
 }
 
 func allFields[R any](c *Commands, key string, f func(name, val string) R) (results []R, err error) {
-	err = c.readHash(key, func(h *value.Hash, now int64) {
+	err = readHash(c, key, func(h *value.Hash, now int64) {
 		results = make([]R, 0, h.Len(now))
 		h.Each(now, func(name, val string) { results = append(results, f(name, val)) })
 	})
@@ -199,7 +199,7 @@ func (c *Commands) HIncrByFloat(key, name string, delta float64) (float64, error
 //
 // Cost: O(1). Redis: HRANDFIELD.
 func (c *Commands) HRandField(key string) (field Field, ok bool, err error) {
-	err = c.readHash(key, func(h *value.Hash, now int64) { field.Name, field.Value = h.Random(now); ok = true })
+	err = readHash(c, key, func(h *value.Hash, now int64) { field.Name, field.Value = h.Random(now); ok = true })
 	return field, ok, err
 }
 
@@ -210,7 +210,7 @@ func (c *Commands) HRandFieldCount(key string, count int) (fields []Field, err e
 	if err := checkRandomCount(key, count); err != nil {
 		return nil, err
 	}
-	err = c.readHash(key, func(h *value.Hash, now int64) {
+	err = readHash(c, key, func(h *value.Hash, now int64) {
 		fields = collect(h.Sample(count, now), randomLen(count, h.Len(now)), func(name, val string) Field { return Field{name, val} })
 	})
 	return fields, err

@@ -19,8 +19,8 @@ const (
 	FieldDeleted                     // the deadline had passed
 )
 
-// applyToField is applyTo for a field that exists.
-func (x expiry) applyToField(h *value.Hash, k *engine.Key, name string, opts ExpireOptions) FieldOutcome {
+// expireField is applyTo for a field that exists.
+func expireField(x expiry, h *value.Hash, k *engine.Key, name string, opts ExpireOptions) FieldOutcome {
 	old := h.Deadline(name)
 	deadline, passed := x.resolve(k, old)
 	switch {
@@ -85,7 +85,7 @@ func (c *Commands) expireFields(key string, x expiry, opts ExpireOptions, names 
 		return nil, badArgument(key, invalidOptions("more than one of NX, XX, GT and LT"))
 	}
 	return editFields(c, key, modify, names, func(h *value.Hash, k *engine.Key, name, _ string) FieldOutcome {
-		return x.applyToField(h, k, name, opts)
+		return expireField(x, h, k, name, opts)
 	})
 }
 
@@ -144,7 +144,7 @@ func (c *Commands) HGetExWith(key string, opts GetExOptions, names ...string) ([
 		return nil, badArgument(key, err)
 	}
 	return editFields(c, key, modify, names, func(h *value.Hash, k *engine.Key, name, val string) Maybe[string] {
-		x.applyToField(h, k, name, ExpireOptions{})
+		expireField(x, h, k, name, ExpireOptions{})
 		return maybe(val, true)
 	})
 }
@@ -189,7 +189,7 @@ func (c *Commands) HSetExWith(key string, opts HSetExOptions, fields ...Field) (
 		}
 		for _, field := range fields {
 			h.Set(k.Journal(), field.Name, field.Value, k.KnownNow())
-			x.applyToField(h, k, field.Name, ExpireOptions{})
+			expireField(x, h, k, field.Name, ExpireOptions{})
 		}
 		return true, nil
 	})

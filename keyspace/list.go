@@ -9,7 +9,7 @@ import (
 	"github.com/cinnabar/cinnabar/list"
 )
 
-func (c *Commands) readList(key string, f func(l *list.List[string])) error {
+func readList(c *Commands, key string, f func(l *list.List[string])) error {
 	return c.access.Read(key, value.ListKind, func(e *engine.Entry, _ int64) { f(e.Value().(*value.List).Items()) })
 }
 
@@ -87,7 +87,7 @@ func (c *Commands) pushCapped(key string, end, oldest list.End, limit int, overf
 //
 // Cost: O(1). Redis: LLEN.
 func (c *Commands) LLen(key string) (n int, err error) {
-	err = c.readList(key, func(l *list.List[string]) { n = l.Len() })
+	err = readList(c, key, func(l *list.List[string]) { n = l.Len() })
 	return n, err
 }
 
@@ -95,7 +95,7 @@ func (c *Commands) LLen(key string) (n int, err error) {
 //
 // Cost: O(1). Redis: LINDEX.
 func (c *Commands) LIndex(key string, index int) (val string, ok bool, err error) {
-	err = c.readList(key, func(l *list.List[string]) { val, ok = l.At(index) })
+	err = readList(c, key, func(l *list.List[string]) { val, ok = l.At(index) })
 	return val, ok, err
 }
 
@@ -103,7 +103,7 @@ func (c *Commands) LIndex(key string, index int) (val string, ok bool, err error
 //
 // Cost: O(m). Redis: LRANGE.
 func (c *Commands) LRange(key string, start, stop int) (values []string, err error) {
-	err = c.readList(key, func(l *list.List[string]) { values = l.AppendRange(nil, start, stop) })
+	err = readList(c, key, func(l *list.List[string]) { values = l.AppendRange(nil, start, stop) })
 	return values, err
 }
 
@@ -178,7 +178,7 @@ func (c *Commands) LTrim(key string, start, stop int) error {
 //
 // Cost: O(n). Redis: LPOS.
 func (c *Commands) LPos(key, val string) (index int, ok bool, err error) {
-	err = c.readList(key, func(l *list.List[string]) {
+	err = readList(c, key, func(l *list.List[string]) {
 		index, ok, _ = unpack(maybe(list.Index(l, val)), nil)
 	})
 	return index, ok, err
@@ -198,7 +198,7 @@ func (c *Commands) LPosWith(key, val string, opts LPosOptions) (indexes []int, e
 	if err := badArgument(key, atLeast("Count", opts.Count, 0), atLeast("MaxLen", opts.MaxLen, 0)); err != nil {
 		return nil, err
 	}
-	err = c.readList(key, func(l *list.List[string]) {
+	err = readList(c, key, func(l *list.List[string]) {
 		for i := range list.Find(l, val, list.FindOptions{Rank: opts.Rank, MaxLen: opts.MaxLen}) {
 			if indexes = append(indexes, i); len(indexes) == opts.Count {
 				break

@@ -59,7 +59,7 @@ func (c *Commands) HScan(key string, cursor uint64, opts ScanOptions) (fields []
 	if err := opts.validateFor(key); err != nil {
 		return nil, 0, err
 	}
-	err = c.readHash(key, func(h *value.Hash, now int64) {
+	err = readHash(c, key, func(h *value.Hash, now int64) {
 		next = h.Scan(cursor, opts.step(), now, func(name, val string) {
 			if opts.matches(name) {
 				fields = append(fields, Field{name, val})
@@ -76,7 +76,7 @@ func (c *Commands) SScan(key string, cursor uint64, opts ScanOptions) (members [
 	if err := opts.validateFor(key); err != nil {
 		return nil, 0, err
 	}
-	err = c.readSet(key, func(s *value.Set) {
+	err = readSet(c, key, func(s *value.Set) {
 		next = s.Scan(cursor, opts.step(), func(member string) {
 			if opts.matches(member) {
 				members = append(members, member)
@@ -93,7 +93,7 @@ func (c *Commands) ZScan(key string, cursor uint64, opts ScanOptions) (members [
 	if err := opts.validateFor(key); err != nil {
 		return nil, 0, err
 	}
-	err = c.readZSet(key, func(z *value.Sorted) {
+	err = readZSet(c, key, func(z *value.Sorted) {
 		next = z.Scan(cursor, opts.step(), func(member string, score float64) {
 			if opts.matches(member) {
 				members = append(members, Z{member, score})

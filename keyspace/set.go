@@ -8,7 +8,7 @@ import (
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
-func (c *Commands) readSet(key string, f func(s *value.Set)) error {
+func readSet(c *Commands, key string, f func(s *value.Set)) error {
 	return c.access.Read(key, value.SetKind, func(e *engine.Entry, _ int64) { f(e.Value().(*value.Set)) })
 }
 
@@ -34,7 +34,7 @@ func (c *Commands) SRem(key string, members ...string) (removed int, err error) 
 //
 // Cost: O(1). Redis: SCARD.
 func (c *Commands) SCard(key string) (n int, err error) {
-	err = c.readSet(key, func(s *value.Set) { n = s.Len() })
+	err = readSet(c, key, func(s *value.Set) { n = s.Len() })
 	return n, err
 }
 
@@ -42,7 +42,7 @@ func (c *Commands) SCard(key string) (n int, err error) {
 //
 // Cost: O(1). Redis: SISMEMBER.
 func (c *Commands) SIsMember(key, member string) (ok bool, err error) {
-	err = c.readSet(key, func(s *value.Set) { ok = s.Contains(member) })
+	err = readSet(c, key, func(s *value.Set) { ok = s.Contains(member) })
 	return ok, err
 }
 
@@ -51,7 +51,7 @@ func (c *Commands) SIsMember(key, member string) (ok bool, err error) {
 // Cost: O(m). Redis: SMISMEMBER.
 func (c *Commands) SMIsMember(key string, members ...string) ([]bool, error) {
 	found := make([]bool, len(members))
-	return result(found, c.readSet(key, func(s *value.Set) {
+	return result(found, readSet(c, key, func(s *value.Set) {
 		for i, member := range members {
 			found[i] = s.Contains(member)
 		}
@@ -62,7 +62,7 @@ func (c *Commands) SMIsMember(key string, members ...string) ([]bool, error) {
 //
 // Cost: O(n). Redis: SMEMBERS.
 func (c *Commands) SMembers(key string) (members []string, err error) {
-	err = c.readSet(key, func(s *value.Set) { members = s.AppendTo(make([]string, 0, s.Len())) })
+	err = readSet(c, key, func(s *value.Set) { members = s.AppendTo(make([]string, 0, s.Len())) })
 	return members, err
 }
 
@@ -70,7 +70,7 @@ func (c *Commands) SMembers(key string) (members []string, err error) {
 //
 // Cost: O(1). Redis: SRANDMEMBER.
 func (c *Commands) SRandMember(key string) (member string, ok bool, err error) {
-	err = c.readSet(key, func(s *value.Set) { member, ok = s.At(rand.IntN(s.Len())), true })
+	err = readSet(c, key, func(s *value.Set) { member, ok = s.At(rand.IntN(s.Len())), true })
 	return member, ok, err
 }
 
@@ -82,7 +82,7 @@ func (c *Commands) SRandMemberCount(key string, count int) (members []string, er
 	if err := checkRandomCount(key, count); err != nil {
 		return nil, err
 	}
-	err = c.readSet(key, func(s *value.Set) { members = drawMembers(s, count) })
+	err = readSet(c, key, func(s *value.Set) { members = drawMembers(s, count) })
 	return members, err
 }
 
@@ -149,37 +149,37 @@ func (c *Commands) SMove(src, dst, member string) (bool, error) {
 // SInter returns the members that are in all of the sets at keys, in no order.
 //
 // Cost: O(n) of the smallest, for each key. Redis: SINTER.
-func (c *Commands) SInter(keys ...string) ([]string, error) { return c.combineSets(value.Inter, keys) }
+func (c *Commands) SInter(keys ...string) ([]string, error) { return combineSets(c, value.Inter, keys) }
 
 // SUnion returns the members that are in any of the sets at keys, in no order.
 //
 // Cost: O(n) of them all. Redis: SUNION.
-func (c *Commands) SUnion(keys ...string) ([]string, error) { return c.combineSets(value.Union, keys) }
+func (c *Commands) SUnion(keys ...string) ([]string, error) { return combineSets(c, value.Union, keys) }
 
 // SDiff returns the members of the first set that are in no other, in no order.
 //
 // Cost: O(n) of them all, at most. Redis: SDIFF.
-func (c *Commands) SDiff(keys ...string) ([]string, error) { return c.combineSets(value.Diff, keys) }
+func (c *Commands) SDiff(keys ...string) ([]string, error) { return combineSets(c, value.Diff, keys) }
 
 // SInterStore replaces dst with the result of [Commands.SInter], and returns its size.
 //
 // Cost: as SInter. Redis: SINTERSTORE.
 func (c *Commands) SInterStore(dst string, keys ...string) (int, error) {
-	return c.storeSets(value.Inter, dst, keys)
+	return storeSets(c, value.Inter, dst, keys)
 }
 
 // SUnionStore replaces dst with the result of [Commands.SUnion], and returns its size.
 //
 // Cost: as SUnion. Redis: SUNIONSTORE.
 func (c *Commands) SUnionStore(dst string, keys ...string) (int, error) {
-	return c.storeSets(value.Union, dst, keys)
+	return storeSets(c, value.Union, dst, keys)
 }
 
 // SDiffStore replaces dst with the result of [Commands.SDiff], and returns its size.
 //
 // Cost: as SDiff. Redis: SDIFFSTORE.
 func (c *Commands) SDiffStore(dst string, keys ...string) (int, error) {
-	return c.storeSets(value.Diff, dst, keys)
+	return storeSets(c, value.Diff, dst, keys)
 }
 
 // SInterCard counts the result of [Commands.SInter], stopping at limit unless
@@ -214,7 +214,7 @@ func setsAt(op *engine.Op, keys []string) (sets []*value.Set, err error) {
 	return sets, err
 }
 
-func (c *Commands) combineSets(setOp value.SetOp, keys []string) ([]string, error) {
+func combineSets(c *Commands, setOp value.SetOp, keys []string) ([]string, error) {
 	if len(keys) == 0 {
 		return nil, errNoKeys
 	}
@@ -227,7 +227,7 @@ func (c *Commands) combineSets(setOp value.SetOp, keys []string) ([]string, erro
 	})
 }
 
-func (c *Commands) storeSets(setOp value.SetOp, dst string, keys []string) (int, error) {
+func storeSets(c *Commands, setOp value.SetOp, dst string, keys []string) (int, error) {
 	return c.store(dst, keys, func(op *engine.Op) (value.Value, int, error) {
 		sets, err := setsAt(op, keys)
 		if err != nil {

@@ -18,7 +18,7 @@ type Z struct {
 
 func newZ(member string, score float64) Z { return Z{member, score} }
 
-func (c *Commands) readZSet(key string, f func(z *value.Sorted)) error {
+func readZSet(c *Commands, key string, f func(z *value.Sorted)) error {
 	return c.access.Read(key, value.ZSetKind, func(e *engine.Entry, _ int64) { f(e.Value().(*value.ZSet).Members()) })
 }
 
@@ -102,7 +102,7 @@ func (c *Commands) ZRem(key string, members ...string) (removed int, err error) 
 //
 // Cost: O(1). Redis: ZCARD.
 func (c *Commands) ZCard(key string) (n int, err error) {
-	err = c.readZSet(key, func(z *value.Sorted) { n = z.Len() })
+	err = readZSet(c, key, func(z *value.Sorted) { n = z.Len() })
 	return n, err
 }
 
@@ -110,7 +110,7 @@ func (c *Commands) ZCard(key string) (n int, err error) {
 //
 // Cost: O(1). Redis: ZSCORE.
 func (c *Commands) ZScore(key, member string) (score float64, ok bool, err error) {
-	err = c.readZSet(key, func(z *value.Sorted) { score, ok = z.Score(member) })
+	err = readZSet(c, key, func(z *value.Sorted) { score, ok = z.Score(member) })
 	return score, ok, err
 }
 
@@ -124,7 +124,7 @@ func (c *Commands) ZMScore(key string, members ...string) ([]Maybe[float64], err
 // readScores returns f of the score of each member.
 func readScores[R any](c *Commands, key string, members []string, f func(score float64) R) ([]Maybe[R], error) {
 	results := make([]Maybe[R], len(members))
-	return result(results, c.readZSet(key, func(z *value.Sorted) {
+	return result(results, readZSet(c, key, func(z *value.Sorted) {
 		for i, member := range members {
 			if score, ok := z.Score(member); ok {
 				results[i] = maybe(f(score), true)
@@ -138,7 +138,7 @@ func readScores[R any](c *Commands, key string, members []string, f func(score f
 //
 // Cost: O(log n). Redis: ZRANK.
 func (c *Commands) ZRank(key, member string) (rank int, ok bool, err error) {
-	err = c.readZSet(key, func(z *value.Sorted) { rank, ok = z.Rank(member) })
+	err = readZSet(c, key, func(z *value.Sorted) { rank, ok = z.Rank(member) })
 	return rank, ok, err
 }
 
@@ -146,7 +146,7 @@ func (c *Commands) ZRank(key, member string) (rank int, ok bool, err error) {
 //
 // Cost: O(log n). Redis: ZREVRANK.
 func (c *Commands) ZRevRank(key, member string) (rank int, ok bool, err error) {
-	err = c.readZSet(key, func(z *value.Sorted) { rank, ok = z.RevRank(member) })
+	err = readZSet(c, key, func(z *value.Sorted) { rank, ok = z.RevRank(member) })
 	return rank, ok, err
 }
 
@@ -175,7 +175,7 @@ func (c *Commands) around(key, member string, n int, rev bool) (members []Ranked
 	if err := atLeast("n", n, 0); err != nil {
 		return nil, badArgument(key, err)
 	}
-	err = c.readZSet(key, func(z *value.Sorted) {
+	err = readZSet(c, key, func(z *value.Sorted) {
 		rank, ok := z.Rank(member)
 		if !ok {
 			return
@@ -200,7 +200,7 @@ func newRankedZ(member string, score float64) RankedZ { return RankedZ{Z: Z{memb
 //
 // Cost: O(1). Redis: ZRANDMEMBER.
 func (c *Commands) ZRandMember(key string) (member Z, ok bool, err error) {
-	err = c.readZSet(key, func(z *value.Sorted) { member.Member, member.Score, ok = z.Random() })
+	err = readZSet(c, key, func(z *value.Sorted) { member.Member, member.Score, ok = z.Random() })
 	return member, ok, err
 }
 
@@ -211,7 +211,7 @@ func (c *Commands) ZRandMemberCount(key string, count int) (members []Z, err err
 	if err := checkRandomCount(key, count); err != nil {
 		return nil, err
 	}
-	err = c.readZSet(key, func(z *value.Sorted) {
+	err = readZSet(c, key, func(z *value.Sorted) {
 		if count < 0 {
 			members = collect(z.SampleWithRepeats(-count), -count, newZ)
 		} else {

@@ -28,56 +28,56 @@ var (
 //
 // Cost: O(n) of them all, and O(m log m). Redis: ZUNION.
 func (c *Commands) ZUnion(keys ...string) ([]Z, error) {
-	return c.combineZSets(union, ZCombineOptions{}, keys)
+	return combineZSets(c, union, ZCombineOptions{}, keys)
 }
 
 // ZUnionWith is [Commands.ZUnion] with options.
 //
 // Cost: as ZUnion. Redis: ZUNION.
 func (c *Commands) ZUnionWith(opts ZCombineOptions, keys ...string) ([]Z, error) {
-	return c.combineZSets(union, opts, keys)
+	return combineZSets(c, union, opts, keys)
 }
 
 // ZUnionStore replaces dst with the result of [Commands.ZUnion], and returns its size.
 //
 // Cost: as ZUnion. Redis: ZUNIONSTORE.
 func (c *Commands) ZUnionStore(dst string, keys ...string) (int, error) {
-	return c.storeZSets(union, dst, ZCombineOptions{}, keys)
+	return storeZSets(c, union, dst, ZCombineOptions{}, keys)
 }
 
 // ZUnionStoreWith is [Commands.ZUnionStore] with options.
 //
 // Cost: as ZUnion. Redis: ZUNIONSTORE.
 func (c *Commands) ZUnionStoreWith(dst string, opts ZCombineOptions, keys ...string) (int, error) {
-	return c.storeZSets(union, dst, opts, keys)
+	return storeZSets(c, union, dst, opts, keys)
 }
 
 // ZInter is [Commands.ZUnion] for the members that are in all of keys.
 //
 // Cost: O(n) of the smallest for each key, and O(m log m). Redis: ZINTER.
 func (c *Commands) ZInter(keys ...string) ([]Z, error) {
-	return c.combineZSets(inter, ZCombineOptions{}, keys)
+	return combineZSets(c, inter, ZCombineOptions{}, keys)
 }
 
 // ZInterWith is [Commands.ZInter] with options.
 //
 // Cost: as ZInter. Redis: ZINTER.
 func (c *Commands) ZInterWith(opts ZCombineOptions, keys ...string) ([]Z, error) {
-	return c.combineZSets(inter, opts, keys)
+	return combineZSets(c, inter, opts, keys)
 }
 
 // ZInterStore replaces dst with the result of [Commands.ZInter], and returns its size.
 //
 // Cost: as ZInter. Redis: ZINTERSTORE.
 func (c *Commands) ZInterStore(dst string, keys ...string) (int, error) {
-	return c.storeZSets(inter, dst, ZCombineOptions{}, keys)
+	return storeZSets(c, inter, dst, ZCombineOptions{}, keys)
 }
 
 // ZInterStoreWith is [Commands.ZInterStore] with options.
 //
 // Cost: as ZInter. Redis: ZINTERSTORE.
 func (c *Commands) ZInterStoreWith(dst string, opts ZCombineOptions, keys ...string) (int, error) {
-	return c.storeZSets(inter, dst, opts, keys)
+	return storeZSets(c, inter, dst, opts, keys)
 }
 
 // ZInterCard counts the result of [Commands.ZInter], stopping at limit unless
@@ -99,14 +99,14 @@ func (c *Commands) ZInterCard(limit int, keys ...string) (int, error) {
 //
 // Cost: O(n) of them all at most, and O(m log m). Redis: ZDIFF.
 func (c *Commands) ZDiff(keys ...string) ([]Z, error) {
-	return c.combineZSets(diff, ZCombineOptions{}, keys)
+	return combineZSets(c, diff, ZCombineOptions{}, keys)
 }
 
 // ZDiffStore replaces dst with the result of [Commands.ZDiff], and returns its size.
 //
 // Cost: as ZDiff. Redis: ZDIFFSTORE.
 func (c *Commands) ZDiffStore(dst string, keys ...string) (int, error) {
-	return c.storeZSets(diff, dst, ZCombineOptions{}, keys)
+	return storeZSets(c, diff, dst, ZCombineOptions{}, keys)
 }
 
 func sourcesAt(op *engine.Op, keys []string) ([]source, error) {
@@ -138,7 +138,7 @@ func combineAt(op *engine.Op, combine combiner, opts ZCombineOptions, keys []str
 	return z, engine.KeyError(keys[0], err)
 }
 
-func (c *Commands) combineZSets(combine combiner, opts ZCombineOptions, keys []string) ([]Z, error) {
+func combineZSets(c *Commands, combine combiner, opts ZCombineOptions, keys []string) ([]Z, error) {
 	if len(keys) == 0 {
 		return nil, errNoKeys
 	}
@@ -149,12 +149,12 @@ func (c *Commands) combineZSets(combine combiner, opts ZCombineOptions, keys []s
 	return collectRanks(z, ranks{to: z.Len()}, newZ), nil
 }
 
-func (c *Commands) storeZSets(combine combiner, dst string, opts ZCombineOptions, keys []string) (int, error) {
-	return c.storeZSet(dst, keys, func(op *engine.Op) (*value.Sorted, error) { return combineAt(op, combine, opts, keys) })
+func storeZSets(c *Commands, combine combiner, dst string, opts ZCombineOptions, keys []string) (int, error) {
+	return storeZSet(c, dst, keys, func(op *engine.Op) (*value.Sorted, error) { return combineAt(op, combine, opts, keys) })
 }
 
 // storeZSet is store for a sorted set, which may be nil.
-func (c *Commands) storeZSet(dst string, from []string, build func(op *engine.Op) (*value.Sorted, error)) (int, error) {
+func storeZSet(c *Commands, dst string, from []string, build func(op *engine.Op) (*value.Sorted, error)) (int, error) {
 	return c.store(dst, from, func(op *engine.Op) (value.Value, int, error) {
 		z, err := build(op)
 		if z == nil {

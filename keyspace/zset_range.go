@@ -81,7 +81,7 @@ func (s *selector) validate(key string) error {
 	return nil
 }
 
-func (s *selector) ranks(z *value.Sorted) ranks {
+func selectRanks(z *value.Sorted, s *selector) ranks {
 	r := ranks{rev: s.Rev}
 	switch {
 	case s.scores != nil:
@@ -102,7 +102,7 @@ func (c *Commands) readRange(key string, s selector) (members []Z, err error) {
 	if err := s.validate(key); err != nil {
 		return nil, err
 	}
-	err = c.readZSet(key, func(z *value.Sorted) { members = collectRanks(z, s.ranks(z), newZ) })
+	err = readZSet(c, key, func(z *value.Sorted) { members = collectRanks(z, selectRanks(z, &s), newZ) })
 	return members, err
 }
 
@@ -110,8 +110,8 @@ func (c *Commands) countRange(key string, s selector) (n int, err error) {
 	if err := s.validate(key); err != nil {
 		return 0, err
 	}
-	err = c.readZSet(key, func(z *value.Sorted) {
-		r := s.ranks(z)
+	err = readZSet(c, key, func(z *value.Sorted) {
+		r := selectRanks(z, &s)
 		n = r.to - r.from
 	})
 	return n, err
@@ -122,7 +122,7 @@ func (c *Commands) removeRange(key string, s selector) (int, error) {
 		return 0, err
 	}
 	return edit(c, key, shrink, func(z *value.ZSet, k *engine.Key) (int, error) {
-		r := s.ranks(z.Members())
+		r := selectRanks(z.Members(), &s)
 		return z.RemoveRanks(k.Journal(), r.from, r.to), nil
 	})
 }
@@ -131,12 +131,12 @@ func (c *Commands) storeRange(dst, src string, s selector) (int, error) {
 	if err := s.validate(src); err != nil {
 		return 0, err
 	}
-	return c.storeZSet(dst, []string{src}, func(op *engine.Op) (*value.Sorted, error) {
+	return storeZSet(c, dst, []string{src}, func(op *engine.Op) (*value.Sorted, error) {
 		z, err := lookup[*value.ZSet](op, src)
 		if z == nil {
 			return nil, err
 		}
-		if r := s.ranks(z.Members()); r.from < r.to {
+		if r := selectRanks(z.Members(), &s); r.from < r.to {
 			return zset.Collect(z.Members().Range(r.from, r.to-1))
 		}
 		return nil, nil

@@ -99,7 +99,7 @@ func (e *Entry) Deadline() int64 {
 }
 
 // timedHash returns the value if it is a hash with deadlines on its fields.
-func (e *Entry) timedHash() *value.Hash {
+func timedHash(e *Entry) *value.Hash {
 	if e.box != nil {
 		if h, ok := e.box.Value.(*value.Hash); ok && h.HasDeadlines() {
 			return h
@@ -109,18 +109,18 @@ func (e *Entry) timedHash() *value.Hash {
 }
 
 // timed reports whether anything in e depends on the clock.
-func (e *Entry) timed() bool { return e.deadline != value.Never || e.timedHash() != nil }
+func (e *Entry) timed() bool { return e.deadline != value.Never || timedHash(e) != nil }
 
 // due returns the earliest deadline in e: after it, the sweep has work to do.
 func (e *Entry) due() int64 {
-	if h := e.timedHash(); h != nil {
+	if h := timedHash(e); h != nil {
 		return min(e.deadline, h.FirstDeadline())
 	}
 	return e.deadline
 }
 
 func (e *Entry) expired(now int64) bool {
-	h := e.timedHash()
+	h := timedHash(e)
 	return e.deadline < now || h != nil && h.LastDeadline() < now
 }
 

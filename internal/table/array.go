@@ -37,7 +37,7 @@ func (a *Array[T]) At(i int) *T {
 	if uint(i) < uint(len(a.small)) {
 		return &a.small[i]
 	}
-	return &a.chunks[uint(i)/chunkLen][uint(i)%chunkLen]
+	return &a.chunks[uint32(i)/chunkLen][uint32(i)%chunkLen]
 }
 
 // Append adds a zero element and returns it.

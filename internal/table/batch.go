@@ -65,8 +65,7 @@ func (x *Index) firstCandidates(hashes []uint64, ids []int, places *[BatchLen]ui
 //go:noinline
 func (x *Index) prefetch(hashes []uint64) (sum uint64) {
 	for _, hash := range hashes {
-		s := x.segment(hash)
-		sum += s.groups[s.home(hash)].control
+		sum += x.homeGroup(hash).control
 	}
 	return sum
 }

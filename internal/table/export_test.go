@@ -56,9 +56,10 @@ func (a *Array[T]) Check() error {
 func (x *Index) Check(hashOf HashOf) error {
 	n, groups := 0, 0
 	for start := 0; start < len(x.directory); {
-		s := x.directory[start]
+		s := &x.directory[start]
 		run := len(x.directory) >> s.depth
-		if start%run != 0 || len(slices.Compact(slices.Clone(x.directory[start:start+run]))) != 1 {
+		differs := func(c segment) bool { return &c.groups[0] != &s.groups[0] || c.depth != s.depth || c.shift != s.shift }
+		if start%run != 0 || slices.ContainsFunc(x.directory[start:start+run], differs) {
 			return fmt.Errorf("the segment at %d does not fill an aligned run", start)
 		}
 		if err := x.checkSegment(s, hashOf); err != nil {
@@ -77,7 +78,7 @@ func (x *Index) checkSegment(s *segment, hashOf HashOf) error {
 	for i, g := range s.groups {
 		for m := used(g.control); m != 0; m = m.rest() {
 			hash := hashOf(int(g.ids[m.first()]))
-			if x.segment(hash) != s || g.control>>(8*m.first())&0xff != tag(hash) {
+			if x.counted(hash) != s || g.control>>(8*m.first())&0xff != tag(hash) {
 				return fmt.Errorf("id %d is misplaced or mistagged", g.ids[m.first()])
 			}
 			for at, step := s.home(hash), uint(1); at != uint(i); at, step = s.next(at, step) {

@@ -17,35 +17,47 @@ func NewSeed() Seed {
 	return Seed{maphash.MakeSeed(), [3]uint64{rand.Uint64(), rand.Uint64(), rand.Uint64()}}
 }
 
-// Hash hashes a key for an [Index].
-func (s *Seed) Hash(key string) uint64 { return hashKey(s, key) }
+// Hash hashes a key for an [Index]. The commonest keys fit two words, and mixing
+// those here costs less than the calls that lead to the runtime's hash.
+func (s *Seed) Hash(key string) uint64 {
+	var w words
+	switch n := len(key); {
+	case fillsWords(key):
+		w = words{load64(key), load64(key[n-8:])}
+	case n >= 4 && n < 8:
+		w = words{load32(key), load32(key[n-4:])}
+	case n >= 1 && n < 4:
+		w.head = uint64(key[0]) | uint64(key[n/2])<<8 | uint64(key[n-1])<<16
+	default:
+		return maphash.String(s.general, key)
+	}
+	return s.mix(w, len(key))
+}
 
-// hashKey hashes any key. The commonest keys fit two words, and mixing those
-// here costs less than the calls that lead to the runtime's hash.
+// hashKey hashes any key.
 func hashKey[K comparable](s *Seed, key K) uint64 {
-	var a, b, length uint64
+	var w words
 	if p, ok := any(&key).(*string); ok {
-		switch k, n := *p, len(*p); {
-		case n >= 8 && n <= 16:
-			a, b = load64(k), load64(k[n-8:])
-		case n >= 4 && n < 8:
-			a, b = load32(k), load32(k[n-4:])
-		case n >= 1 && n < 4:
-			a = uint64(k[0]) | uint64(k[n/2])<<8 | uint64(k[n-1])<<16
-		default:
-			return maphash.String(s.general, k)
-		}
-		length = uint64(len(*p))
+		return s.Hash(*p)
 	} else if p, ok := any(&key).(*int64); ok {
-		a = uint64(*p)
+		w.head = uint64(*p)
 	} else if p, ok := any(&key).(*int); ok {
-		a = uint64(*p)
+		w.head = uint64(*p)
 	} else if p, ok := any(&key).(*uint64); ok {
-		a = *p
+		w.head = *p
 	} else {
 		return maphash.Comparable(s.general, key)
 	}
-	return fold(fold(a^s.words[0], b^s.words[1])^s.words[2], goldenRatio+2*length)
+	return s.mix(w, 0)
+}
+
+// words are the two ends of a short key, which may overlap.
+type words struct{ head, tail uint64 }
+
+func fillsWords(key string) bool { return len(key) >= 8 && len(key) <= 16 }
+
+func (s *Seed) mix(w words, length int) uint64 {
+	return fold(fold(w.head^s.words[0], w.tail^s.words[1])^s.words[2], goldenRatio+2*uint64(length))
 }
 
 // goldenRatio is 2^64/φ, an odd multiplier whose bits have no pattern.

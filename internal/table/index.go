@@ -19,8 +19,9 @@ const (
 // it. A write rebuilds at most one segment's worth of ids, and since positions
 // keep their order at every size, a position serves as a scan's cursor.
 type Index struct {
-	// A segment of depth d fills an aligned run of len(directory)>>d slots.
-	directory []*segment
+	// A segment of depth d fills an aligned run of len(directory)>>d slots. Each
+	// has a copy, which saves a look-up a cache miss, but only the first has n.
+	directory []segment
 	n         uint32
 	groups    uint32 // in all the segments
 }
@@ -41,7 +42,7 @@ func capacity(groups int) int { return groups * 19 / 4 }
 func newIndex(n int) Index {
 	n += n / 8
 	depth := uint8(bits.Len(uint(n / capacity(maxGroups))))
-	directory := make([]*segment, 1<<depth)
+	directory := make([]segment, 1<<depth)
 	for i := range directory {
 		directory[i] = newSegment(n>>depth, depth)
 	}
@@ -49,20 +50,55 @@ func newIndex(n int) Index {
 }
 
 // MemoryUsage estimates the heap bytes that x holds.
-func (x *Index) MemoryUsage() int { return 32*int(x.groups) + 40*len(x.directory) }
+func (x *Index) MemoryUsage() int { return 32 * (int(x.groups) + len(x.directory)) }
 
 // newSegment returns a segment with room for n ids.
-func newSegment(n int, depth uint8) *segment {
+func newSegment(n int, depth uint8) segment {
 	groups, shift := 1, 64-depth
 	for capacity(groups) < n {
 		groups, shift = 2*groups, shift-1
 	}
-	return &segment{groups: make([]group, groups), depth: depth, shift: shift}
+	return segment{groups: make([]group, groups), depth: depth, shift: shift}
 }
 
 func (x *Index) slot(hash uint64) int { return int(hash >> 32 * uint64(len(x.directory)) >> 32) }
 
-func (x *Index) segment(hash uint64) *segment { return x.directory[x.slot(hash)] }
+func (x *Index) segment(hash uint64) *segment { return &x.directory[x.slot(hash)] }
+
+// run returns the slots of the segment of hash.
+func (x *Index) run(hash uint64) []segment {
+	slot := x.slot(hash)
+	n := len(x.directory) >> (x.directory[slot].depth & 63)
+	return x.directory[slot&-n:][:n]
+}
+
+// counted returns the copy of the segment of hash that has its count.
+func (x *Index) counted(hash uint64) *segment {
+	slot := x.slot(hash)
+	return &x.directory[slot&-(len(x.directory)>>(x.directory[slot].depth&63))]
+}
+
+// segments yields each segment once, as its run of slots.
+func (x *Index) segments(yield func(run []segment) bool) {
+	for rest := x.directory; len(rest) > 0; {
+		n := len(x.directory) >> rest[0].depth
+		if !yield(rest[:n]) {
+			return
+		}
+		rest = rest[n:]
+	}
+}
+
+func fill(run []segment, s segment) {
+	for i := range run {
+		run[i] = s
+	}
+}
+
+func (x *Index) homeGroup(hash uint64) *group {
+	s := x.segment(hash)
+	return &s.groups[s.home(hash)]
+}
 
 // A probe starts at a hash's home group with a step of 1. Its steps grow by one,
 // which takes it to every group once.
@@ -104,10 +140,10 @@ func (x *Index) Insert(hash uint64, id int, hashOf HashOf) {
 	if len(x.directory) == 0 {
 		*x = newIndex(0)
 	}
-	s := x.segment(hash)
+	s := x.counted(hash)
 	for int(s.n) >= capacity(len(s.groups)) {
-		x.grow(s, hash, hashOf)
-		s = x.segment(hash)
+		x.grow(*s, hash, hashOf)
+		s = x.counted(hash)
 	}
 	s.insert(hash, uint32(id))
 	x.n++
@@ -145,7 +181,7 @@ func (x *Index) Renumber(hash uint64, from, to int) {
 
 // Remove takes out id, which was inserted under hash.
 func (x *Index) Remove(hash uint64, id int, hashOf HashOf) {
-	s := x.segment(hash)
+	s := x.counted(hash)
 	for at, step := s.home(hash), uint(1); ; at, step = s.next(at, step) {
 		g := &s.groups[at]
 		if m := g.holding(hash, id); m != 0 {
@@ -162,57 +198,58 @@ func (x *Index) Remove(hash uint64, id int, hashOf HashOf) {
 	s.n--
 	x.n--
 	switch {
-	case len(x.directory) > 1 && int(x.n) <= capacity(maxGroups)/4: // few are left, so they share one segment
-		x.directory = []*segment{rebuilt(2*int(x.n), 0, hashOf, slices.Compact(x.directory)...)}
-		x.groups = uint32(len(x.directory[0].groups))
+	case len(x.directory) > 1 && int(x.n) <= capacity(maxGroups)/4:
+		x.gather(hashOf)
 	case int(s.n) < len(s.groups)/2:
-		x.resize(s, hashOf)
+		x.resize(x.run(hash), hashOf)
 	}
 }
 
+// gather has the few ids that are left share one segment.
+func (x *Index) gather(hashOf HashOf) {
+	all := newSegment(2*int(x.n), 0)
+	for run := range x.segments {
+		run[0].rehash(hashOf, all.insert)
+	}
+	x.directory, x.groups = []segment{all}, uint32(len(all.groups))
+}
+
 // grow doubles s, the segment of hash, or splits it in two.
-func (x *Index) grow(s *segment, hash uint64, hashOf HashOf) {
+func (x *Index) grow(s segment, hash uint64, hashOf HashOf) {
 	if len(s.groups) < maxGroups || s.depth == maxDepth {
-		x.resize(s, hashOf)
+		x.resize(x.run(hash), hashOf)
 		return
 	}
 	if len(x.directory) == 1<<s.depth {
-		doubled := make([]*segment, 2*len(x.directory))
+		doubled := make([]segment, 2*len(x.directory))
 		for i := range doubled {
 			doubled[i] = x.directory[i/2]
 		}
 		x.directory = doubled
 	}
-	halves := [2]*segment{newSegment(int(s.n), s.depth+1), newSegment(int(s.n), s.depth+1)}
+	halves := [2]segment{newSegment(int(s.n), s.depth+1), newSegment(int(s.n), s.depth+1)}
 	s.rehash(hashOf, func(hash uint64, id uint32) { halves[hash>>(63-s.depth)&1].insert(hash, id) })
 	x.groups += uint32(2*len(halves[0].groups) - len(s.groups))
-	run := len(x.directory) >> s.depth
-	start := x.slot(hash) &^ (run - 1)
-	for i := range run {
-		x.directory[start+i] = halves[2*i/run]
-	}
+	run := x.run(hash)
+	fill(run[:len(run)/2], halves[0])
+	fill(run[len(run)/2:], halves[1])
 }
 
-// resize leaves s half full at most.
-func (x *Index) resize(s *segment, hashOf HashOf) {
-	x.groups -= uint32(len(s.groups))
-	*s = *rebuilt(2*int(s.n), s.depth, hashOf, s)
-	x.groups += uint32(len(s.groups))
-}
-
-func rebuilt(room int, depth uint8, hashOf HashOf, from ...*segment) *segment {
-	s := newSegment(room, depth)
-	for _, old := range from {
-		if old.n > 0 {
-			old.rehash(hashOf, s.insert)
-		}
-	}
-	return s
+// resize leaves a segment half full at most.
+func (x *Index) resize(run []segment, hashOf HashOf) {
+	old := &run[0]
+	s := newSegment(2*int(old.n), old.depth)
+	old.rehash(hashOf, s.insert)
+	x.groups += uint32(len(s.groups) - len(old.groups))
+	fill(run, s)
 }
 
 // rehash visits every id with its hash. It hashes a batch before it visits any,
 // so that the cache misses on the keys overlap.
 func (s *segment) rehash(hashOf HashOf, visit func(hash uint64, id uint32)) {
+	if s.n == 0 {
+		return
+	}
 	const batch = 16
 	var ids [batch * groupSlots]uint32
 	var hashes [batch * groupSlots]uint64
@@ -262,12 +299,10 @@ func (x *Index) Scan(position uint32, count int, hashOf HashOf, visit func(id in
 // Clone returns a copy that shares nothing with x.
 func (x *Index) Clone() Index {
 	clone := Index{directory: slices.Clone(x.directory), n: x.n, groups: x.groups}
-	for i, s := range x.directory {
-		if i > 0 && s == x.directory[i-1] {
-			clone.directory[i] = clone.directory[i-1]
-		} else {
-			clone.directory[i] = &segment{groups: slices.Clone(s.groups), n: s.n, depth: s.depth, shift: s.shift}
-		}
+	for run := range clone.segments {
+		s := run[0]
+		s.groups = slices.Clone(s.groups)
+		fill(run, s)
 	}
 	return clone
 }

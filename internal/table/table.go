@@ -61,22 +61,45 @@ type Match[K comparable, V any] struct {
 }
 
 // Lookup finds key's entry, which holds until the next write.
-//
-// It probes by itself because this code is compiled in the user's package,
-// where a loop over [Index.Candidates] may not be inlined and then allocates.
 func (t *Table[K, V]) Lookup(key K) Match[K, V] {
 	x := t.index
 	if x == nil {
-		entries := t.entries.small[:t.entries.n]
-		for id := range entries {
-			if entries[id].Key == key {
-				return Match[K, V]{&entries[id], id, 0}
-			}
-		}
-		return Match[K, V]{nil, -1, 0}
+		return t.search(key)
 	}
-	hash := hashKey(&x.seed, key)
-	s := x.segment(hash)
+	text, _ := any(&key).(*string)
+	if text == nil || !fillsWords(*text) {
+		return t.probe(key, hashKey(&x.seed, key))
+	}
+	// A short string is nearly always its first candidate. Trying that with no
+	// call and no loop lets the processor overlap the misses of several look-ups.
+	want := *text
+	w := words{load64(want), load64(want[len(want)-8:])}
+	hash := x.seed.mix(w, len(want))
+	g := x.homeGroup(hash)
+	if m := matching(g.control, hash); m != 0 {
+		id := int(g.ids[m.first()])
+		e := t.entries.At(id)
+		if held := *any(&e.Key).(*string); len(held) == len(want) && load64(held) == w.head && load64(held[len(want)-8:]) == w.tail {
+			return Match[K, V]{e, id, hash}
+		}
+	}
+	return t.probe(key, hash)
+}
+
+func (t *Table[K, V]) search(key K) Match[K, V] {
+	entries := t.entries.small[:t.entries.n]
+	for id := range entries {
+		if entries[id].Key == key {
+			return Match[K, V]{&entries[id], id, 0}
+		}
+	}
+	return Match[K, V]{nil, -1, 0}
+}
+
+// probe repeats [Index.Candidates] because this code is compiled in the user's
+// package, where a loop over that may not be inlined and then allocates.
+func (t *Table[K, V]) probe(key K, hash uint64) Match[K, V] {
+	s := t.index.segment(hash)
 	for at, step := s.home(hash), uint(1); ; at, step = s.next(at, step) {
 		g := &s.groups[at]
 		for m := matching(g.control, hash); m != 0; m = m.rest() {

@@ -140,4 +140,11 @@ func (c *curve[M]) seek(key, tie uint64) (at cursor[M]) {
 	return at
 }
 
-func (c *curve[M]) seekKey(key uint64) cursor[M] { return c.seek(key, 0) }
+// seekKey is seek with the lowest tie.
+func (c *curve[M]) seekKey(key uint64) (at cursor[M]) {
+	if c.pages == nil {
+		return c.seek(key, 0)
+	}
+	at.MoveTo(c.pages.Seek(key))
+	return at
+}

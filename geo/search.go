@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/cinnabar/cinnabar/internal/ordered"
+	"github.com/cinnabar/cinnabar/internal/prefetch"
 	"github.com/cinnabar/cinnabar/internal/sphere"
 )
 
@@ -67,6 +68,9 @@ func (s *search[M]) gather(_ []uint64, items []item[M], slots []sphere.Hit) (n i
 		slots[n].Point, slots[n].ID = p, uint(firstID+i)
 		lng, lat := p.Lng-center.Lng, p.Lat-center.Lat
 		n += sphere.OneIf(lat*lat <= latBound) & (sphere.OneIf(lng*lng <= lngBound) | sphere.OneIf(lng*lng >= wrapBound))
+	}
+	for i := range slots[:n] { // for whoever reads the result
+		prefetch.Text(&items[slots[i].ID%runSize].member)
 	}
 	return n
 }

@@ -1,6 +1,7 @@
 package keyspace
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/cinnabar/cinnabar/geo"
@@ -117,24 +118,30 @@ func (c *Commands) GeoSearch(key string, shape geo.Shape) ([]GeoHit, error) {
 //
 // Cost: O(log n + m log m). Redis: GEOSEARCH.
 func (c *Commands) GeoSearchWith(key string, shape geo.Shape, opts GeoSearchOptions) ([]GeoHit, error) {
-	if err := opts.validate(shape); err != nil {
+	if err := opts.validate(); err != nil {
 		return nil, badArgument(key, err)
 	}
 	var hits []GeoHit
 	var searchErr error
 	err := readZSet(c, key, func(z *value.Sorted) { hits, searchErr = search(z, shape, opts) })
-	return hits, badArgument(key, err, searchErr)
+	if hits != nil { // so the shape is valid, and a second look at it would only cost time
+		return hits, nil
+	}
+	return nil, badArgument(key, opts.validateShape(shape), err, searchErr)
 }
 
-func (o GeoSearchOptions) validate(shape geo.Shape) (err error) {
+func (o GeoSearchOptions) validate() error {
 	switch {
 	case o.Order > FarthestFirst:
 		return invalidOptions("unknown Order")
 	case o.Any && o.Count == 0:
 		return invalidOptions("Any needs a Count")
-	case o.Count < 0:
-		return atLeast("Count", o.Count, 0)
-	case o.FromMember != nil:
+	}
+	return atLeast("Count", o.Count, 0)
+}
+
+func (o GeoSearchOptions) validateShape(shape geo.Shape) (err error) {
+	if o.FromMember != nil {
 		if shape, err = geokey.Recenter(shape, geo.Point{}); err != nil {
 			return err
 		}
@@ -177,7 +184,7 @@ func (c *Commands) GeoSearchStore(dst, src string, shape geo.Shape) (int, error)
 //
 // Cost: O(log n + m log m). Redis: GEOSEARCHSTORE.
 func (c *Commands) GeoSearchStoreWith(dst, src string, shape geo.Shape, opts GeoSearchStoreOptions) (int, error) {
-	err := opts.validate(shape)
+	err := cmp.Or(opts.validate(), opts.validateShape(shape))
 	if !(opts.StoreDist >= 0) { // or NaN
 		err = invalidOptions("StoreDist is not a unit")
 	}

@@ -90,6 +90,9 @@ func (s *Set[M, S]) write(member M, score S, relative bool, opts AddOptions) (S,
 	if number.IsNaN(score) {
 		return 0, Skipped, ErrNaN
 	}
+	if s.large != nil && !relative { // the page arrives while the member is looked up
+		s.large.order.ExpectWrite(score)
+	}
 	var slot int
 	if opts.XX {
 		slot = s.find(member)

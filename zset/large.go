@@ -56,6 +56,7 @@ func (l *large[M, S]) place(id int, score S) {
 
 func (l *large[M, S]) rescore(id int, score S) {
 	at := &l.entries.At(id).Value
+	l.order.ExpectPage(at.page)
 	*at = placed[S]{score, l.order.Rekey(at.page, uint32(id), score)}
 }
 
@@ -102,7 +103,7 @@ func (l *large[M, S]) warm(ids []uint32) {
 	for i, id := range ids {
 		members[2*i], members[2*i+1] = l.Tie(id), l.entries.At(l.entries.Len()-1-i).Key
 	}
-	prefetch(members[:2*len(ids)])
+	loadTexts(members[:2*len(ids)])
 	l.entries.FindEach(members[:2*len(ids)], found[:])
 }
 

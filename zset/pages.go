@@ -1,6 +1,9 @@
 package zset
 
-import "github.com/cinnabar/cinnabar/internal/zpages"
+import (
+	"github.com/cinnabar/cinnabar/internal/prefetch"
+	"github.com/cinnabar/cinnabar/internal/zpages"
+)
 
 func init() {
 	zpages.Of = func(set any) (*zpages.Order, zpages.Members) {
@@ -16,3 +19,6 @@ func (l *large[M, S]) Pair(id uint32) (M, S) {
 	e := l.entries.At(int(id))
 	return e.Key, e.Value.score
 }
+
+// Expect implements [zpages.Members].
+func (l *large[M, S]) Expect(id uint32) { prefetch.Of(l.entries.At(int(id))) }

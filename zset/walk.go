@@ -91,7 +91,7 @@ func (s *Set[M, S]) walkPages(pos ordered.Pos[S, uint32], left int, w *walk[M, S
 			members[i] = entries.At(int(id)).Key
 		}
 		if entries.Len() > uncachedLen {
-			prefetch(members[:n])
+			loadTexts(members[:n])
 		}
 		for i := range n {
 			p := pair[M, S]{members[i], scores[i]}
@@ -125,11 +125,11 @@ func (w *walk[M, S]) gather(pos ordered.Pos[S, uint32], scores []S, ids []uint32
 	return n, pos
 }
 
-// prefetch brings members that are strings into the cache. Inlined, its loads
+// loadTexts brings members that are strings into the cache. Inlined, its loads
 // would be dropped.
 //
 //go:noinline
-func prefetch[M Member](members []M) (sum byte) {
+func loadTexts[M Member](members []M) (sum byte) {
 	strings, _ := any(members).([]string)
 	for _, s := range strings {
 		if s != "" {

@@ -39,6 +39,15 @@ func (s *Seq[K, V, T]) checkPage(p, prev *page[K, V], rank int) error {
 	case s.Rank(Pos[K, V]{p, 0}) != rank || s.At(rank+p.len-1) != Pos[K, V]{p, p.len - 1}:
 		return errors.New("wrong count")
 	}
+	if prev != nil {
+		for at := s.counts.leaves[p.id]; at.parent != nil; at = at.parent.link {
+			if at.parent.keys[at.slot] != p.keys[0] {
+				return errors.New("wrong first key")
+			} else if at.slot > 0 {
+				break
+			}
+		}
+	}
 	if s.fences != nil && prev != nil {
 		if f, _ := s.fences.Get(s.fenceOf(p)); f.page != p {
 			return errors.New("no fence")

@@ -18,22 +18,13 @@ const (
 type fence[K cmp.Ordered, V comparable, T cmp.Ordered] struct {
 	key  K
 	tie  T
-	side int8 // puts a pivot before or after every tie
 	page *page[K, V]
 }
-
-const (
-	beforeTies = -1
-	afterTies  = 1
-)
 
 func (s *Seq[K, V, T]) buildFences() {
 	less := func(a, b fence[K, V, T]) bool {
 		if a.key != b.key {
 			return a.key < b.key
-		}
-		if a.side != b.side {
-			return a.side < b.side
 		}
 		return a.tie < b.tie
 	}
@@ -44,22 +35,22 @@ func (s *Seq[K, V, T]) buildFences() {
 	}
 }
 
-// pageOf returns the last page that starts at or before pivot, or else the first.
-func (s *Seq[K, V, T]) pageOf(pivot fence[K, V, T]) *page[K, V] {
-	p := s.first
-	if s.fences != nil {
-		s.fences.DescendLessOrEqual(pivot, func(f fence[K, V, T]) bool {
+// pageOf returns the last page that starts at or before key and tie, or else the
+// first.
+func (s *Seq[K, V, T]) pageOf(key K, tie T) *page[K, V] {
+	id, tied := s.counts.seek(key)
+	p := s.pages[id]
+	switch {
+	case !tied:
+	case s.fences != nil:
+		s.fences.DescendLessOrEqual(fence[K, V, T]{key: key, tie: tie}, func(f fence[K, V, T]) bool {
 			p = f.page
 			return false
 		})
-		return p
-	}
-	for p != s.last && p.next.keys[0] < pivot.key {
-		p = p.next
-	}
-	for p != s.last && p.next.keys[0] == pivot.key && pivot.side != beforeTies &&
-		(pivot.side == afterTies || s.owner.Tie(p.next.values[0]) <= pivot.tie) {
-		p = p.next
+	default:
+		for p != s.last && p.next.keys[0] == key && s.owner.Tie(p.next.values[0]) <= tie {
+			p = p.next
+		}
 	}
 	return p
 }
@@ -70,7 +61,11 @@ func (s *Seq[K, V, T]) fenceOf(p *page[K, V]) fence[K, V, T] {
 
 // addFence follows a change to the first item of p.
 func (s *Seq[K, V, T]) addFence(p *page[K, V]) {
-	if s.fences != nil && p != s.first {
+	if p == s.first {
+		return
+	}
+	s.counts.leaves[p.id].setKey(p.keys[0])
+	if s.fences != nil {
 		s.fences.ReplaceOrInsert(s.fenceOf(p))
 	}
 }

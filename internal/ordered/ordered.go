@@ -3,10 +3,11 @@
 // Items sit in sorted pages, linked both ways. Two small trees stand over the
 // pages:
 //
-//   - A B-tree of fences finds the page for a key. A fence is a copy of the key
-//     and tie of a page's first item. The first page needs none, and a few
-//     pages need no tree.
-//   - A counting tree turns a page into a rank and back, which the B-tree cannot.
+//   - A counting tree turns a page into a rank and back, and finds the page for
+//     a key. It compares keys alone, with no call and no branch on them.
+//   - A B-tree of fences finds the page for a key and tie when pages start with
+//     that very key. A fence is a copy of the key and tie of a page's first
+//     item. The first page needs none, and a few pages need no B-tree.
 //
 // Each page has an id. An owner that remembers it for each item can rank, move
 // and delete the item without a search from the top.
@@ -39,12 +40,12 @@ type Seq[K cmp.Ordered, V comparable, T cmp.Ordered] struct {
 	//   - pages[id].id == id;
 	//   - no page is empty, and all but the first and last hold at least minFill;
 	//   - fences has one fence for each page but the first, or is nil if they are few;
-	//   - counts has the pages in order, each with its length.
+	//   - counts has the pages in order, each with its length and first key.
 	owner       Owner[V, T]
 	pages       []*page[K, V]
 	first, last *page[K, V]
 	fences      *btree.BTreeG[fence[K, V, T]]
-	counts      counter
+	counts      counter[K]
 }
 
 // Init empties s and sets its owner.
@@ -55,7 +56,7 @@ func (s *Seq[K, V, T]) Len() int { return int(s.counts.total) }
 
 // MemoryUsage estimates the heap bytes that s holds.
 func (s *Seq[K, V, T]) MemoryUsage() int {
-	const branchBytes, treeBytesPerPage = 640, 128
+	const branchBytes, treeBytesPerPage = 896, 144
 	return branchBytes + len(s.pages)*(int(unsafe.Sizeof(page[K, V]{}))+treeBytesPerPage)
 }
 
@@ -64,13 +65,14 @@ func (s *Seq[K, V, T]) MemoryUsage() int {
 func (s *Seq[K, V, T]) CopyFrom(src *Seq[K, V, T]) {
 	s.Init(s.owner)
 	s.pages = make([]*page[K, V], len(src.pages))
-	s.counts.leaves = make([]link, len(src.pages))
+	s.counts.leaves = make([]link[K], len(src.pages))
 	for from := src.first; from != nil; from = from.next {
 		p := new(page[K, V])
 		p.id, p.len, p.keys, p.values = from.id, from.len, from.keys, from.values
 		s.pages[p.id] = p
 		s.linkAfter(s.last, p)
 		s.counts.add(p.id, p.len)
+		s.counts.leaves[p.id].setKey(p.keys[0])
 	}
 	if src.fences != nil {
 		s.buildFences()
@@ -79,19 +81,22 @@ func (s *Seq[K, V, T]) CopyFrom(src *Seq[K, V, T]) {
 
 // Seek returns the position before the first item whose key is at least key.
 func (s *Seq[K, V, T]) Seek(key K) Pos[K, V] {
-	p := s.pageOf(fence[K, V, T]{key: key, side: beforeTies})
-	if p == nil {
+	if s.first == nil {
 		return Pos[K, V]{}
 	}
+	id, _ := s.counts.seek(key)
+	p := s.pages[id]
+	s.expectKeys(p)
 	return Pos[K, V]{p, countBelow(p.keys[:p.len], key)}
 }
 
 // SeekPast returns the position after the last item whose key is at most key.
 func (s *Seq[K, V, T]) SeekPast(key K) Pos[K, V] {
-	p := s.pageOf(fence[K, V, T]{key: key, side: afterTies})
-	if p == nil {
+	if s.first == nil {
 		return Pos[K, V]{}
 	}
+	p := s.pages[s.counts.seekPast(key)]
+	s.expectKeys(p)
 	return Pos[K, V]{p, countUpTo(p.keys[:p.len], key)}
 }
 
@@ -143,10 +148,10 @@ func (s *Seq[K, V, T]) Rank(pos Pos[K, V]) int {
 }
 
 func (s *Seq[K, V, T]) search(key K, tie T) Pos[K, V] {
-	p := s.pageOf(fence[K, V, T]{key: key, tie: tie})
-	if p == nil {
+	if s.first == nil {
 		return Pos[K, V]{}
 	}
+	p := s.pageOf(key, tie)
 	return Pos[K, V]{p, s.searchPage(p, key, tie)}
 }
 

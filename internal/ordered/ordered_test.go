@@ -44,6 +44,8 @@ func (o *owner) insert(key int) {
 func (o *owner) move(rank, key int) {
 	_, values := o.seq.At(rank).After()
 	v := values[0]
+	o.seq.ExpectWrite(key)
+	o.seq.ExpectPage(o.pages[v])
 	o.keys[v], o.pages[v] = key, o.seq.Rekey(o.pages[v], v, key)
 }
 
@@ -178,22 +180,27 @@ func TestRekeyInALongSequence(t *testing.T) {
 // without them.
 func TestCounterMatchesSlice(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	c := counter{leaves: make([]link, 1)}
-	order, counts := []PageID{0}, []int{1}
+	c := counter[int]{leaves: make([]link[int], 1)}
+	order, counts, keys := []PageID{0}, []int{1}, []int{0}
 	c.add(0, 1)
 	for _, target := range []int{3 * fanout * fanout, 5, 2 * fanout * fanout, 1} {
 		for step := 0; len(order) != target; step++ {
 			i := []int{0, len(order) - 1, len(order) / 3, rng.IntN(len(order))}[rng.IntN(4)]
 			if growing := len(order) < target; len(order) == 1 || growing != (rng.IntN(4) == 0) {
 				id, count := PageID(len(c.leaves)), 1+rng.IntN(9)
-				c.leaves = append(c.leaves, link{})
-				c.insertAfter(child{page: order[i]}, child{page: id}, 0)
+				c.leaves = append(c.leaves, link[int]{})
+				c.insertAfter(child[int]{page: order[i]}, child[int]{page: id}, 0)
 				c.add(id, count)
-				order, counts = slices.Insert(order, i+1, id), slices.Insert(counts, i+1, count)
+				key := keys[i] + rng.IntN(1<<16)
+				if i+1 < len(keys) {
+					key = (keys[i] + keys[i+1]) / 2
+				}
+				c.leaves[id].setKey(key)
+				order, counts, keys = slices.Insert(order, i+1, id), slices.Insert(counts, i+1, count), slices.Insert(keys, i+1, key)
 			} else {
 				c.add(order[i], -counts[i])
-				c.remove(child{page: order[i]})
-				order, counts = slices.Delete(order, i, i+1), slices.Delete(counts, i, i+1)
+				c.remove(child[int]{page: order[i]})
+				order, counts, keys = slices.Delete(order, i, i+1), slices.Delete(counts, i, i+1), slices.Delete(keys, i, i+1)
 			}
 			if step%50 != 0 {
 				continue
@@ -204,10 +211,17 @@ func TestCounterMatchesSlice(t *testing.T) {
 					t.Fatalf("page %d of %d starts at %d, want %d; its last item is at %d:%d", i, len(order), c.before(id), rank, last, index)
 				}
 				rank += counts[i]
+				key := keys[i] + i%2
+				below, wantTied := slices.BinarySearch(keys[1:], key)
+				upTo, _ := slices.BinarySearch(keys[1:], key+1)
+				if got, tied := c.seek(key); got != order[below] || tied != wantTied || c.seekPast(key) != order[upTo] {
+					t.Fatalf("key %d is sought on page %d (tied %t) and past on %d, want %d (%t) and %d",
+						key, got, tied, c.seekPast(key), order[below], wantTied, order[upTo])
+				}
 			}
 		}
 	}
-	if c.root != (child{page: order[0]}) {
+	if c.root != (child[int]{page: order[0]}) {
 		t.Errorf("the root over one page is %+v", c.root)
 	}
 }

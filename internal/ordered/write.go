@@ -149,20 +149,20 @@ func (s *Seq[K, V, T]) transfer(to, from Pos[K, V], n int) {
 func (s *Seq[K, V, T]) addPage(prev *page[K, V]) {
 	p := &page[K, V]{id: PageID(len(s.pages))}
 	s.pages = append(s.pages, p)
-	s.counts.leaves = append(s.counts.leaves, link{})
+	s.counts.leaves = append(s.counts.leaves, link[K]{})
 	s.linkAfter(prev, p)
 }
 
 func (s *Seq[K, V, T]) linkAfter(prev, p *page[K, V]) {
 	if prev == nil {
 		s.first, s.last = p, p
-		s.counts.root = child{page: p.id}
+		s.counts.root = child[K]{page: p.id}
 		return
 	}
 	next := prev.next
 	s.join(prev, p)
 	s.join(p, next)
-	s.counts.insertAfter(child{page: prev.id}, child{page: p.id}, 0)
+	s.counts.insertAfter(child[K]{page: prev.id}, child[K]{page: p.id}, 0)
 }
 
 // join makes two pages neighbors. A nil page stands for an end of the sequence.
@@ -189,7 +189,7 @@ func (s *Seq[K, V, T]) dropPage(p *page[K, V]) {
 		s.removeFence(p.next)
 	}
 	s.join(p.prev, p.next)
-	s.counts.remove(child{page: p.id})
+	s.counts.remove(child[K]{page: p.id})
 
 	// The highest id takes the free one, so that the arrays by id can shrink.
 	if top := s.pages[len(s.pages)-1]; top != p {

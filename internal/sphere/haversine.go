@@ -15,13 +15,11 @@ func (p Point) angles() angles {
 
 // haversine returns sin²(θ/2) for the angle θ between a and b.
 func haversine(a, b angles) float64 {
-	u, v := (b.lat-a.lat)/2, (b.lng-a.lng)/2
-	if u*u+v*v < smallAngle*smallAngle {
-		u, v = sinSmall(u), sinSmall(v)
-		return u*u + a.cosLat*b.cosLat*(v*v)
+	u, v, near := halfway(a, b)
+	if near {
+		return blend(a, b, sinSmall(u), sinSmall(v))
 	}
-	sinU, sinV := sin(u), sin(min(math.Abs(v), math.Pi-math.Abs(v)))
-	if h := sinU*sinU + a.cosLat*b.cosLat*(sinV*sinV); h < 0.999 {
+	if h := blend(a, b, sin(u), sin(min(math.Abs(v), math.Pi-math.Abs(v)))); h < 0.999 {
 		return h
 	}
 	// Between opposite points the last bit is worth centimeters, so round as Redis does.
@@ -29,18 +27,41 @@ func haversine(a, b angles) float64 {
 	return float64(u*u) + float64(math.Cos(a.lat)*math.Cos(b.lat)*v*v)
 }
 
+// halfway returns half the differences in latitude and in longitude, and whether
+// both are small.
+func halfway(a, b angles) (u, v float64, near bool) {
+	u, v = (b.lat-a.lat)/2, (b.lng-a.lng)/2
+	return u, v, u*u+v*v < smallAngle*smallAngle
+}
+
+// blend is the haversine formula, given the sines of those halves.
+func blend(a, b angles, sinU, sinV float64) float64 {
+	return float64(sinU*sinU) + float64(a.cosLat*b.cosLat*(sinV*sinV))
+}
+
 // measure sets each hit's distance from origin. A pass for each stage keeps the
 // chains of arithmetic short, so that the processor works on several hits at once.
+// Near hits take no call.
 func measure(origin angles, hits []Hit) {
 	for i := range hits {
 		hits[i].Distance = cos(float64(hits[i].Point.Lat * Radian))
 	}
 	for i := range hits {
 		h := &hits[i]
-		h.Distance = haversine(origin, angles{float64(h.Point.Lng * Radian), float64(h.Point.Lat * Radian), h.Distance})
+		at := angles{float64(h.Point.Lng * Radian), float64(h.Point.Lat * Radian), h.Distance}
+		if u, v, near := halfway(origin, at); near {
+			h.Distance = blend(origin, at, sinSmall(u), sinSmall(v))
+		} else {
+			h.Distance = haversine(origin, at)
+		}
 	}
 	for i := range hits {
-		hits[i].Distance = arc(hits[i].Distance)
+		h := &hits[i]
+		if x := math.Sqrt(h.Distance); x < smallAngle {
+			h.Distance = 2 * EarthRadius * asinSmall(x)
+		} else {
+			h.Distance = arc(h.Distance)
+		}
 	}
 }
 
@@ -94,6 +115,10 @@ func asin(x float64) float64 {
 	if x >= smallAngle {
 		return math.Asin(min(x, 1))
 	}
+	return asinSmall(x)
+}
+
+func asinSmall(x float64) float64 {
 	y := x * x
 	y2 := y * y
 	return x + x*y*(1.0/6+3.0/40*y+y2*(5.0/112+35.0/1152*y+y2*(63.0/2816+231.0/13312*y)))

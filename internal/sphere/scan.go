@@ -3,6 +3,8 @@ package sphere
 import (
 	"math"
 	"slices"
+
+	"github.com/cinnabar/cinnabar/internal/prefetch"
 )
 
 // A scan splits a cell for either of two reasons. Trimming it to its patch is
@@ -30,6 +32,7 @@ func Scan[K Key, V comparable](s *Search, enough int, seek Seek[K, V], gather Ga
 		s.todo = append(s.todo, task{Patch: s.Cover[i]})
 	}
 	var at Cursor[K, V] // only ever moves forwards, so nothing is read twice
+	var ahead run[K, V] // found, and on its way from memory while the next is sought
 	for len(s.todo) > 0 && len(s.Hits) < enough {
 		t := s.todo[len(s.todo)-1]
 		s.todo = s.todo[:len(s.todo)-1]
@@ -38,7 +41,7 @@ func Scan[K Key, V comparable](s *Search, enough int, seek Seek[K, V], gather Ga
 		if n := at.below(first); n < len(at.Keys) {
 			at.Skip(n)
 		} else if at = seek(first); at.Done() {
-			return
+			break
 		}
 		if t.loose() && at.exceeds(trimAbove, end) {
 			s.split(t, false)
@@ -49,20 +52,25 @@ func Scan[K Key, V comparable](s *Search, enough int, seek Seek[K, V], gather Ga
 		if t.inside || t.Height == 0 {
 			credit = math.MaxInt
 		}
-		for n := at.below(end); n > 0 && len(s.Hits) < enough; n = at.below(end) {
+		for n, runs := at.below(end), 0; n > 0 && len(s.Hits) < enough; n, runs = at.below(end), runs+1 {
 			if credit < 0 {
 				s.split(t, true)
 				break
 			}
-			tested, kept := read(s, at.Keys[:n], at.Values[:n], gather, t.inside)
-			at.Skip(n)
-			if credit -= n - kept; s.kind == polygon && !t.inside {
-				credit -= tested * polygonCost
+			prefetch.Slice(at.Values[:n])
+			wasted := ahead.read(s, gather)
+			if runs > 0 { // or else it was another cell's
+				credit -= wasted
 			}
+			ahead = run[K, V]{at.Keys[:n], at.Values[:n], t.inside}
+			at.Skip(n)
 		}
 		if at.Done() {
-			return
+			break
 		}
+	}
+	if len(s.Hits) < enough {
+		ahead.read(s, gather)
 	}
 }
 
@@ -70,21 +78,35 @@ func Scan[K Key, V comparable](s *Search, enough int, seek Seek[K, V], gather Ga
 // region. Among a few items, that is quicker than a scan.
 func Read[K Key, V comparable](s *Search, at Cursor[K, V], n int, gather Gather[K, V]) {
 	for s.Hits = s.Hits[:0]; n > 0 && !at.Done(); {
-		run := min(n, len(at.Keys))
-		read(s, at.Keys[:run], at.Values[:run], gather, false)
-		at.Skip(run)
-		n -= run
+		part := min(n, len(at.Keys))
+		(&run[K, V]{keys: at.Keys[:part], values: at.Values[:part]}).read(s, gather)
+		at.Skip(part)
+		n -= part
 	}
 }
 
-// read adds to s.Hits the items that are in the region.
-func read[K Key, V comparable](s *Search, keys []K, values []V, gather Gather[K, V], inside bool) (tested, kept int) {
-	had := len(s.Hits)
-	slots := slices.Grow(s.Hits, len(keys))[:had+len(keys)]
-	tested = gather(keys, values, slots[had:])
-	kept = s.sift(slots[had:had+tested], inside)
+// A run is neighboring items of one page.
+type run[K Key, V comparable] struct {
+	keys   []K
+	values []V
+	inside bool // their cell lies wholly in the region
+}
+
+// read adds to s.Hits the items that are in the region, and returns how much of
+// that work was wasted.
+func (r *run[K, V]) read(s *Search, gather Gather[K, V]) (wasted int) {
+	n, had := len(r.keys), len(s.Hits)
+	if n == 0 {
+		return 0
+	}
+	slots := slices.Grow(s.Hits, n)[:had+n]
+	tested := gather(r.keys, r.values, slots[had:])
+	kept := s.sift(slots[had:had+tested], r.inside)
 	s.Hits = slots[:had+kept]
-	return tested, kept
+	if s.kind == polygon && !r.inside {
+		wasted = tested * polygonCost
+	}
+	return wasted + n - kept
 }
 
 // split queues the quarters of t that are in its patch and, if asked to compare,

@@ -37,13 +37,16 @@ type task struct {
 // many they are. If they are known to be inside, that saves testing a polygon.
 func (r *Region) sift(hits []Hit, inside bool) (kept int) {
 	measure(r.origin, hits)
+	if radius := r.radius; r.kind == circle || inside {
+		for i := range hits {
+			hits[kept] = hits[i]
+			kept += OneIf(hits[i].Distance <= radius)
+		}
+		return kept
+	}
 	for _, hit := range hits {
 		hits[kept] = hit
-		if r.kind == circle {
-			kept += OneIf(hit.Distance <= r.radius)
-		} else {
-			kept += OneIf(hit.Distance <= r.radius && (inside || r.encloses(hit.Point)))
-		}
+		kept += OneIf(hit.Distance <= r.radius && r.encloses(hit.Point))
 	}
 	return kept
 }

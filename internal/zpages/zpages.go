@@ -11,6 +11,8 @@ type Order = ordered.Seq[float64, uint32, string]
 // Members knows what the ids stand for.
 type Members interface {
 	Pair(id uint32) (member string, score float64)
+	// Expect starts to fetch what Pair reads.
+	Expect(id uint32)
 }
 
 // Of returns the parts of a *zset.Set[string, float64], to be read until its next

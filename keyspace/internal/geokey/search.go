@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/cinnabar/cinnabar/geo"
+	"github.com/cinnabar/cinnabar/internal/prefetch"
 	"github.com/cinnabar/cinnabar/internal/sphere"
 	"github.com/cinnabar/cinnabar/zset"
 )
@@ -44,6 +45,7 @@ func Search[H ~hit](z *zset.Set[string, float64], shape geo.Shape, q Query) ([]H
 	for i := range hits {
 		h := &hits[i]
 		member, score := s.members.Pair(uint32(h.ID))
+		prefetch.Text(&member) // for whoever reads the result
 		result[i] = H{member, geo.Point(h.Point), geo.Distance(h.Distance), score}
 	}
 	return result, nil
@@ -106,6 +108,7 @@ func (s *search) gather(scores []float64, ids []uint32, slots []sphere.Hit) (n i
 	for i := range slots[:n] {
 		slot := &slots[i]
 		slot.Point, slot.ID = pointAt(deinterleave(uint64(int64(scores[slot.ID])))), uint(ids[slot.ID])
+		s.members.Expect(uint32(slot.ID))
 	}
 	return n
 }

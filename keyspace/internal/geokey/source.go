@@ -24,6 +24,8 @@ type flatCopy struct {
 
 func (f *flatCopy) Pair(id uint32) (string, float64) { return f.members[id], f.scores[id] }
 
+func (*flatCopy) Expect(uint32) {}
+
 func (s *source) open(z *zset.Set[string, float64]) {
 	if s.pages, s.members = zpages.Of(z); s.pages != nil {
 		return

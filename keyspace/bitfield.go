@@ -62,12 +62,11 @@ func (c *Commands) BitField(key string, ops ...BitFieldOp) ([]Maybe[int64], erro
 		})
 		return result(results, err)
 	}
-	return write(c, key, func(k *engine.Key) ([]Maybe[int64], error) {
-		return results, editBits(k, func(b *value.Bits) {
-			for i, op := range ops {
-				results[i] = op.run(b, k.Journal())
-			}
-		})
+	return editBits(c, key, func(b *value.Bits, e engine.Edit) ([]Maybe[int64], error) {
+		for i, op := range ops {
+			results[i] = op.run(b, e.Journal)
+		}
+		return results, nil
 	})
 }
 

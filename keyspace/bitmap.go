@@ -9,20 +9,28 @@ import (
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
-// editBits runs f on the string at k, if any, in the form that can be edited.
-func editBits(k *engine.Key, f func(b *value.Bits)) error {
+// editBits runs a command that changes the string at key, if any, in the form
+// that can be edited.
+func editBits[R any](c *Commands, key string, f func(b *value.Bits, e engine.Edit) (R, error)) (R, error) {
+	return editOr(c, key, create, f, func(k *engine.Key) (R, error) { return editKeyBits(k, f) })
+}
+
+// editKeyBits is editBits within a command.
+func editKeyBits[R any](k *engine.Key, f func(b *value.Bits, e engine.Edit) (R, error)) (r R, err error) {
 	if _, ok := k.Entry().Value().(*value.Bits); ok {
-		f(k.BeginEdit().(*value.Bits))
+		r, err = f(k.BeginEdit().(*value.Bits), k.Edit())
 		k.EndEdit(false)
-		return nil
+		return r, err
 	}
-	e, err := k.Lookup(value.StringKind)
+	entry, err := k.Lookup(value.StringKind)
 	if err != nil {
-		return err
+		return r, err
 	}
-	b := value.BitsOf(e.AsString().Bitmap())
-	f(b)
-	return k.Put(b, e.Deadline())
+	b := value.BitsOf(entry.AsString().Bitmap())
+	if r, err = f(b, k.Edit()); err != nil {
+		return r, err
+	}
+	return r, k.Put(b, entry.Deadline())
 }
 
 // SetBit sets or clears a bit of the string at key, which grows to reach it,
@@ -31,9 +39,8 @@ func editBits(k *engine.Key, f func(b *value.Bits)) error {
 //
 // Cost: O(1), amortized. Redis: SETBIT.
 func (c *Commands) SetBit(key string, offset uint32, on bool) (was bool, err error) {
-	return write(c, key, func(k *engine.Key) (was bool, err error) {
-		err = editBits(k, func(b *value.Bits) { was = b.SetBit(k.Journal(), offset, on) })
-		return was, err
+	return editBits(c, key, func(b *value.Bits, e engine.Edit) (bool, error) {
+		return b.SetBit(e.Journal, offset, on), nil
 	})
 }
 

@@ -86,21 +86,45 @@ const (
 )
 
 // edit runs a command that changes the collection at key in place.
-func edit[T any, V collection[T], R any](c *Commands, key string, how intent, f func(v V, k *engine.Key) (R, error)) (r R, err error) {
-	err = c.access.Write(key, func(k *engine.Key) (err error) {
+func edit[T any, V collection[T], R any](c *Commands, key string, how intent, f func(v V, e engine.Edit) (R, error)) (R, error) {
+	return editOr(c, key, how, f, func(k *engine.Key) (R, error) {
 		if how == shrink {
 			k.NeedNoUndo()
 		}
-		r, err = editKey(k, how, f)
+		return editKey(k, how, f)
+	})
+}
+
+// editOr runs plain if key holds a V that a plain edit may change, which is the
+// quickest way to write, and otherwise runs full.
+func editOr[V value.Value, R any](c *Commands, key string, how intent, plain func(v V, e engine.Edit) (R, error), full func(k *engine.Key) (R, error)) (r R, err error) {
+	hold, held := c.access.BeginPlain(key)
+	if v, ok := held.(V); ok {
+		r, err = plain(v, engine.Edit{})
+		c.access.EndPlain(hold, key, held, how == shrink)
+		return result(r, engine.KeyError(key, err))
+	}
+	err = c.access.Continue(hold, key, func(k *engine.Key) (err error) {
+		r, err = full(k)
 		return err
 	})
 	return result(r, err)
 }
 
+// editTimed is edit for a command that may need the clock.
+func editTimed[T any, V collection[T], R any](c *Commands, key string, how intent, f func(v V, k *engine.Key) (R, error)) (R, error) {
+	return write(c, key, func(k *engine.Key) (R, error) {
+		if how == shrink {
+			k.NeedNoUndo()
+		}
+		return editKey(k, how, func(v V, _ engine.Edit) (R, error) { return f(v, k) })
+	})
+}
+
 // editKey is edit within a command. A collection left empty loses its key.
-func editKey[T any, V collection[T], R any](k *engine.Key, how intent, f func(v V, k *engine.Key) (R, error)) (r R, err error) {
+func editKey[T any, V collection[T], R any](k *engine.Key, how intent, f func(v V, e engine.Edit) (R, error)) (r R, err error) {
 	if _, ok := k.Entry().Value().(V); ok {
-		r, err = f(k.BeginEdit().(V), k)
+		r, err = f(k.BeginEdit().(V), k.Edit())
 		k.EndEdit(how == shrink)
 		return r, err
 	}
@@ -108,7 +132,7 @@ func editKey[T any, V collection[T], R any](k *engine.Key, how intent, f func(v 
 		return r, err
 	}
 	v := value.New[T, V]()
-	if r, err = f(v, k); err != nil {
+	if r, err = f(v, k.Edit()); err != nil {
 		return r, err
 	}
 	return r, k.Put(v, value.Never)

@@ -51,7 +51,14 @@ func (c *Commands) IncrByWith(key string, n int64, opts IncrOptions) (int64, err
 	if opts.TTLIfNew < 0 {
 		return 0, badArgument(key, positive(opts.TTLIfNew))
 	}
-	return write(c, key, func(k *engine.Key) (int64, error) {
+	inPlace := func(counter *value.Counter, e engine.Edit) (int64, error) {
+		sum, err := number.Add(counter.Int(), n)
+		if err == nil {
+			counter.Set(e.Journal, sum)
+		}
+		return sum, err
+	}
+	return editOr(c, key, modify, inPlace, func(k *engine.Key) (int64, error) {
 		old, exists, err := integerAt(k)
 		if err != nil {
 			return 0, err

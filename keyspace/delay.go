@@ -24,7 +24,10 @@ func (z Z) Due() time.Time { return time.UnixMilli(int64(z.Score)) }
 //
 // Cost: O(m log n). Redis: a script.
 func (c *Commands) ZPopDue(key string, count int) ([]Z, error) {
-	return popCount(c, key, count, takeDue(count, 0))
+	if err := atLeast("count", count, 0); err != nil {
+		return nil, badArgument(key, err)
+	}
+	return editTimed(c, key, shrink, takeDue(count, 0))
 }
 
 // ZClaimDue is [Commands.ZPopDue], but leaves the members in the queue, due
@@ -36,7 +39,7 @@ func (c *Commands) ZClaimDue(key string, lease time.Duration, count int) ([]Z, e
 	if err := badArgument(key, positive(lease), atLeast("count", count, 0)); err != nil {
 		return nil, err
 	}
-	return edit(c, key, modify, takeDue(count, lease))
+	return editTimed(c, key, modify, takeDue(count, lease))
 }
 
 // BZPopDue pops the earliest member of a delay queue, waiting as [DB.BLPop]
@@ -60,12 +63,15 @@ func (db *DB) BZClaimDue(ctx context.Context, key string, lease time.Duration, c
 	return members, err
 }
 
+// A taker is a popper that needs the clock.
+type taker = func(z *value.ZSet, k *engine.Key) ([]Z, error)
+
 // takeDue pops due members, or claims them if lease is not 0.
-func takeDue(count int, lease time.Duration) popper[*value.ZSet, Z] {
+func takeDue(count int, lease time.Duration) taker {
 	return func(z *value.ZSet, k *engine.Key) ([]Z, error) {
 		due := min(count, z.Members().CountByScore(ScoreRange{NoMin: true, Max: float64(k.Now())}))
 		if lease == 0 {
-			return popMembers(Lowest, due)(z, k)
+			return popMembers(Lowest, due)(z, k.Edit())
 		}
 		members := collectRanks(z.Members(), ranks{to: due}, newZ)
 		for _, m := range members {
@@ -75,7 +81,7 @@ func takeDue(count int, lease time.Duration) popper[*value.ZSet, Z] {
 	}
 }
 
-func awaitDue(ctx context.Context, db *DB, key string, take popper[*value.ZSet, Z]) (string, []Z, error) {
+func awaitDue(ctx context.Context, db *DB, key string, take taker) (string, []Z, error) {
 	var members []Z
 	keys := []string{key}
 	err := db.wait(ctx, engine.Pop{Want: engine.WantDue, Sources: keys, Keys: keys},
@@ -92,7 +98,7 @@ func awaitDue(ctx context.Context, db *DB, key string, take popper[*value.ZSet, 
 			} else if earliest > float64(k.Now()) {
 				return false, int64(math.Ceil(earliest)), nil
 			}
-			members, err = editKey(k, shrink, take)
+			members, err = editKey(k, shrink, func(z *value.ZSet, _ engine.Edit) ([]Z, error) { return take(z, k) })
 			return true, value.Never, err
 		})
 	members, err = result(members, err)

@@ -23,12 +23,12 @@ func readHash(c *Commands, key string, f func(h *value.Hash, now int64)) error {
 //
 // Cost: O(m). Redis: HSET, HMSET.
 func (c *Commands) HSet(key string, fields ...Field) (added int, err error) {
-	return edit(c, key, create, func(h *value.Hash, k *engine.Key) (added int, _ error) {
+	return edit(c, key, create, func(h *value.Hash, e engine.Edit) (added int, _ error) {
 		for _, field := range fields {
-			if h.Set(k.Journal(), field.Name, field.Value, k.KnownNow()) {
+			if h.Set(e.Journal, field.Name, field.Value, e.Now) {
 				added++
 			}
-			h.SetDeadline(k.Journal(), field.Name, value.Never)
+			h.SetDeadline(e.Journal, field.Name, value.Never)
 		}
 		return added, nil
 	})
@@ -38,8 +38,8 @@ func (c *Commands) HSet(key string, fields ...Field) (added int, err error) {
 //
 // Cost: O(1). Redis: HSETNX.
 func (c *Commands) HSetNX(key, name, val string) (bool, error) {
-	return edit(c, key, create, func(h *value.Hash, k *engine.Key) (bool, error) {
-		return !h.Contains(name, k.KnownNow()) && h.Set(k.Journal(), name, val, k.KnownNow()), nil
+	return edit(c, key, create, func(h *value.Hash, e engine.Edit) (bool, error) {
+		return !h.Contains(name, e.Now) && h.Set(e.Journal, name, val, e.Now), nil
 	})
 }
 
@@ -73,7 +73,7 @@ func readFields[R any](c *Commands, key string, names []string, f func(h *value.
 // editFields returns f of each name, or a zero value for a field that is missing.
 func editFields[R any](c *Commands, key string, how intent, names []string, f func(h *value.Hash, k *engine.Key, name, val string) R) ([]R, error) {
 	results := make([]R, len(names))
-	_, err := edit(c, key, how, func(h *value.Hash, k *engine.Key) (none struct{}, _ error) {
+	_, err := editTimed(c, key, how, func(h *value.Hash, k *engine.Key) (none struct{}, _ error) {
 		for i, name := range names {
 			if val, ok := h.Get(name, k.KnownNow()); ok {
 				results[i] = f(h, k, name, val)
@@ -150,8 +150,8 @@ func collect[A, B, R any](seq iter.Seq2[A, B], n int, f func(A, B) R) []R {
 //
 // Cost: O(m). Redis: HDEL.
 func (c *Commands) HDel(key string, names ...string) (removed int, err error) {
-	return edit(c, key, shrink, func(h *value.Hash, k *engine.Key) (int, error) {
-		return count(names, func(name string) bool { return h.Remove(k.Journal(), name, k.KnownNow()) }), nil
+	return edit(c, key, shrink, func(h *value.Hash, e engine.Edit) (int, error) {
+		return count(names, func(name string) bool { return h.Remove(e.Journal, name, e.Now) }), nil
 	})
 }
 
@@ -168,8 +168,8 @@ func (c *Commands) HGetDel(key string, names ...string) ([]Maybe[string], error)
 //
 // Cost: O(1). Redis: HINCRBY.
 func (c *Commands) HIncrBy(key, name string, n int64) (int64, error) {
-	return edit(c, key, create, func(h *value.Hash, k *engine.Key) (int64, error) {
-		return h.IncrBy(k.Journal(), name, n, k.KnownNow())
+	return edit(c, key, create, func(h *value.Hash, e engine.Edit) (int64, error) {
+		return h.IncrBy(e.Journal, name, n, e.Now)
 	})
 }
 
@@ -182,14 +182,14 @@ func (c *Commands) HIncrByFloat(key, name string, delta float64) (float64, error
 	} else if math.IsInf(delta, 0) {
 		return 0, badArgument(key, ErrOverflow)
 	}
-	return edit(c, key, create, func(h *value.Hash, k *engine.Key) (float64, error) {
-		text, ok := h.Get(name, k.KnownNow())
+	return edit(c, key, create, func(h *value.Hash, e engine.Edit) (float64, error) {
+		text, ok := h.Get(name, e.Now)
 		if !ok {
 			text = "0"
 		}
 		text, sum, err := number.AddDecimal(text, delta)
 		if err == nil {
-			h.Set(k.Journal(), name, text, k.KnownNow())
+			h.Set(e.Journal, name, text, e.Now)
 		}
 		return sum, err
 	})

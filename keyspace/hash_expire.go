@@ -180,7 +180,7 @@ func (c *Commands) HSetExWith(key string, opts HSetExOptions, fields ...Field) (
 	if err := badArgument(key, err, ExpireOptions{NX: opts.NX, XX: opts.XX}.validate()); err != nil {
 		return false, err
 	}
-	return edit(c, key, create, func(h *value.Hash, k *engine.Key) (bool, error) {
+	return editTimed(c, key, create, func(h *value.Hash, k *engine.Key) (bool, error) {
 		if opts.NX || opts.XX {
 			present := count(fields, func(f Field) bool { return h.Contains(f.Name, k.KnownNow()) })
 			if opts.NX && present > 0 || opts.XX && present < len(fields) {

@@ -43,8 +43,8 @@ func (c *Commands) RPushX(key string, values ...string) (length int, err error) 
 }
 
 func (c *Commands) push(key string, end list.End, how intent, values []string) (int, error) {
-	return edit(c, key, how, func(l *value.List, k *engine.Key) (int, error) {
-		l.Push(k.Journal(), end, values...)
+	return edit(c, key, how, func(l *value.List, e engine.Edit) (int, error) {
+		l.Push(e.Journal, end, values...)
 		return l.Items().Len(), nil
 	})
 }
@@ -72,13 +72,13 @@ func (c *Commands) pushCapped(key string, end, oldest list.End, limit int, overf
 	if err := atLeast("limit", limit, 1); err != nil {
 		return 0, badArgument(key, err)
 	}
-	return edit(c, key, create, func(l *value.List, k *engine.Key) (int, error) {
+	return edit(c, key, create, func(l *value.List, e engine.Edit) (int, error) {
 		excess := l.Items().Len() + len(values) - limit
 		if excess > 0 && overflow == list.Refuse {
 			return 0, ErrFull
 		}
-		l.Push(k.Journal(), end, values...)
-		l.Drop(k.Journal(), oldest, excess)
+		l.Push(e.Journal, end, values...)
+		l.Drop(e.Journal, oldest, excess)
 		return l.Items().Len(), nil
 	})
 }
@@ -112,11 +112,11 @@ func (c *Commands) LRange(key string, start, stop int) (values []string, err err
 //
 // Cost: O(1). Redis: LSET.
 func (c *Commands) LSet(key string, index int, val string) error {
-	_, err := edit(c, key, create, func(l *value.List, k *engine.Key) (struct{}, error) {
+	_, err := edit(c, key, create, func(l *value.List, e engine.Edit) (struct{}, error) {
 		if l.Items().Len() == 0 {
 			return struct{}{}, ErrNoSuchKey
 		}
-		if !l.Set(k.Journal(), index, val) {
+		if !l.Set(e.Journal, index, val) {
 			return struct{}{}, fmt.Errorf("index %d is %w", index, ErrOutOfRange)
 		}
 		return struct{}{}, nil
@@ -141,10 +141,10 @@ func (c *Commands) LInsert(key string, side Side, pivot, val string) (length int
 	if side > After {
 		return 0, false, badArgument(key, invalidOptions("unknown Side"))
 	}
-	r, err := edit(c, key, modify, func(l *value.List, k *engine.Key) (Maybe[int], error) {
+	r, err := edit(c, key, modify, func(l *value.List, e engine.Edit) (Maybe[int], error) {
 		i, found := list.Index(l.Items(), pivot)
 		if found {
-			l.Insert(k.Journal(), i+int(side), val)
+			l.Insert(e.Journal, i+int(side), val)
 		}
 		return Maybe[int]{l.Items().Len(), found}, nil
 	})
@@ -156,8 +156,8 @@ func (c *Commands) LInsert(key string, side Side, pivot, val string) (length int
 //
 // Cost: O(n). Redis: LREM.
 func (c *Commands) LRem(key string, count int, val string) (removed int, err error) {
-	return edit(c, key, shrink, func(l *value.List, k *engine.Key) (int, error) {
-		return l.Remove(k.Journal(), val, count), nil
+	return edit(c, key, shrink, func(l *value.List, e engine.Edit) (int, error) {
+		return l.Remove(e.Journal, val, count), nil
 	})
 }
 
@@ -165,10 +165,10 @@ func (c *Commands) LRem(key string, count int, val string) (removed int, err err
 //
 // Cost: O(1) for each element dropped. Redis: LTRIM.
 func (c *Commands) LTrim(key string, start, stop int) error {
-	_, err := edit(c, key, shrink, func(l *value.List, k *engine.Key) (struct{}, error) {
+	_, err := edit(c, key, shrink, func(l *value.List, e engine.Edit) (struct{}, error) {
 		from, to := span.Clamp(start, stop, l.Items().Len())
-		l.Drop(k.Journal(), list.Back, l.Items().Len()-to)
-		l.Drop(k.Journal(), list.Front, from)
+		l.Drop(e.Journal, list.Back, l.Items().Len()-to)
+		l.Drop(e.Journal, list.Front, from)
 		return struct{}{}, nil
 	})
 	return err

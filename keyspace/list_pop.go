@@ -17,8 +17,8 @@ func (c *Commands) LPop(key string) (val string, ok bool, err error) { return c.
 func (c *Commands) RPop(key string) (val string, ok bool, err error) { return c.pop(key, list.Back) }
 
 func (c *Commands) pop(key string, end list.End) (string, bool, error) {
-	return unpack(edit(c, key, shrink, func(l *value.List, k *engine.Key) (Maybe[string], error) {
-		return maybe(l.Pop(k.Journal(), end), true), nil
+	return unpack(edit(c, key, shrink, func(l *value.List, e engine.Edit) (Maybe[string], error) {
+		return maybe(l.Pop(e.Journal, end), true), nil
 	}))
 }
 
@@ -38,13 +38,13 @@ func (c *Commands) RPopCount(key string, count int) ([]string, error) {
 }
 
 // A popper takes elements out of a collection.
-type popper[V, E any] = func(v V, k *engine.Key) ([]E, error)
+type popper[V, E any] = func(v V, e engine.Edit) ([]E, error)
 
 func popItems(end list.End, count int) popper[*value.List, string] {
-	return func(l *value.List, k *engine.Key) ([]string, error) {
+	return func(l *value.List, e engine.Edit) ([]string, error) {
 		values := make([]string, min(count, l.Items().Len()))
 		for i := range values {
-			values[i] = l.Pop(k.Journal(), end)
+			values[i] = l.Pop(e.Journal, end)
 		}
 		return values, nil
 	}
@@ -128,18 +128,18 @@ func moveItem(op *engine.Op, src, dst string, from, to list.End) (Maybe[string],
 			return Maybe[string]{}, err
 		}
 	}
-	moved, err := editKey(op.Handle(src), how, func(l *value.List, k *engine.Key) (Maybe[string], error) {
-		val := l.Pop(k.Journal(), from)
+	moved, err := editKey(op.Handle(src), how, func(l *value.List, e engine.Edit) (Maybe[string], error) {
+		val := l.Pop(e.Journal, from)
 		if src == dst { // within one edit, so that the key and its deadline stay
-			l.Push(k.Journal(), to, val)
+			l.Push(e.Journal, to, val)
 		}
 		return maybe(val, true), nil
 	})
 	if src == dst {
 		return moved, err
 	}
-	return editKey(op.Handle(dst), create, func(l *value.List, k *engine.Key) (Maybe[string], error) {
-		l.Push(k.Journal(), to, moved.Value)
+	return editKey(op.Handle(dst), create, func(l *value.List, e engine.Edit) (Maybe[string], error) {
+		l.Push(e.Journal, to, moved.Value)
 		return moved, nil
 	})
 }

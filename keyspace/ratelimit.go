@@ -54,7 +54,7 @@ func (c *Commands) SlidingWindow(key string, limit int, window time.Duration) (A
 	return write(c, key, func(k *engine.Key) (Allowance, error) {
 		now := k.NowMicro()
 		latest := now
-		a, err := editKey(k, create, func(l *value.List, k *engine.Key) (a Allowance, err error) {
+		a, err := editKey(k, create, func(l *value.List, e engine.Edit) (a Allowance, err error) {
 			timeAt := func(i int) int64 {
 				text, _ := l.Items().At(i)
 				t, ok := number.ParseInt(text)
@@ -75,8 +75,8 @@ func (c *Commands) SlidingWindow(key string, limit int, window time.Duration) (A
 			if err != nil {
 				return a, err
 			}
-			l.Drop(k.Journal(), list.Front, stale)
-			l.Push(k.Journal(), list.Back, strconv.FormatInt(latest, 10))
+			l.Drop(e.Journal, list.Front, stale)
+			l.Push(e.Journal, list.Back, strconv.FormatInt(latest, 10))
 			return Allowance{Allowed: true, Remaining: limit - l.Items().Len()}, nil
 		})
 		if a.Allowed && err == nil {

@@ -16,8 +16,8 @@ func readSet(c *Commands, key string, f func(s *value.Set)) error {
 //
 // Cost: O(m). Redis: SADD.
 func (c *Commands) SAdd(key string, members ...string) (added int, err error) {
-	return edit(c, key, create, func(s *value.Set, k *engine.Key) (int, error) {
-		return count(members, func(member string) bool { return s.Add(k.Journal(), member) }), nil
+	return edit(c, key, create, func(s *value.Set, e engine.Edit) (int, error) {
+		return count(members, func(member string) bool { return s.Add(e.Journal, member) }), nil
 	})
 }
 
@@ -25,8 +25,8 @@ func (c *Commands) SAdd(key string, members ...string) (added int, err error) {
 //
 // Cost: O(m). Redis: SREM.
 func (c *Commands) SRem(key string, members ...string) (removed int, err error) {
-	return edit(c, key, shrink, func(s *value.Set, k *engine.Key) (int, error) {
-		return count(members, func(member string) bool { return s.Remove(k.Journal(), member) }), nil
+	return edit(c, key, shrink, func(s *value.Set, e engine.Edit) (int, error) {
+		return count(members, func(member string) bool { return s.Remove(e.Journal, member) }), nil
 	})
 }
 
@@ -101,9 +101,9 @@ func drawMembers(s *value.Set, count int) []string {
 //
 // Cost: O(1). Redis: SPOP.
 func (c *Commands) SPop(key string) (member string, ok bool, err error) {
-	return unpack(edit(c, key, shrink, func(s *value.Set, k *engine.Key) (Maybe[string], error) {
+	return unpack(edit(c, key, shrink, func(s *value.Set, e engine.Edit) (Maybe[string], error) {
 		member := s.At(rand.IntN(s.Len()))
-		return maybe(member, s.Remove(k.Journal(), member)), nil
+		return maybe(member, s.Remove(e.Journal, member)), nil
 	}))
 }
 
@@ -111,10 +111,10 @@ func (c *Commands) SPop(key string) (member string, ok bool, err error) {
 //
 // Cost: O(m). Redis: SPOP with a count.
 func (c *Commands) SPopCount(key string, count int) ([]string, error) {
-	return popCount(c, key, count, func(s *value.Set, k *engine.Key) ([]string, error) {
+	return popCount(c, key, count, func(s *value.Set, e engine.Edit) ([]string, error) {
 		members := drawMembers(s, count)
 		for _, member := range members {
-			s.Remove(k.Journal(), member)
+			s.Remove(e.Journal, member)
 		}
 		return members, nil
 	})
@@ -134,13 +134,13 @@ func (c *Commands) SMove(src, dst, member string) (bool, error) {
 		if err := target.Accepts(value.SetKind); err != nil || !found || src == dst {
 			return found, err
 		}
-		if _, err := editKey(op.Handle(src), shrink, func(s *value.Set, k *engine.Key) (bool, error) {
-			return s.Remove(k.Journal(), member), nil
+		if _, err := editKey(op.Handle(src), shrink, func(s *value.Set, e engine.Edit) (bool, error) {
+			return s.Remove(e.Journal, member), nil
 		}); err != nil {
 			return false, err
 		}
-		return editKey(op.Handle(dst), create, func(s *value.Set, k *engine.Key) (bool, error) {
-			s.Add(k.Journal(), member)
+		return editKey(op.Handle(dst), create, func(s *value.Set, e engine.Edit) (bool, error) {
+			s.Add(e.Journal, member)
 			return true, nil
 		})
 	})

@@ -310,7 +310,10 @@ func overwrite(k *engine.Key, s value.String, offset int, val string) (int, erro
 	}
 	length := max(s.Len(), offset+len(val))
 	if length > value.InlineMax || s.IsBitmap() {
-		return length, editBits(k, func(b *value.Bits) { b.WriteAt(k.Journal(), []byte(val), offset) })
+		return editKeyBits(k, func(b *value.Bits, e engine.Edit) (int, error) {
+			b.WriteAt(e.Journal, []byte(val), offset)
+			return length, nil
+		})
 	}
 	var buf [value.InlineMax]byte
 	s.ReadAt(buf[:length], 0)

@@ -57,9 +57,9 @@ func (c *Commands) ZAddWith(key string, opts ZAddOptions, members ...Z) (counted
 			return 0, badArgument(key, ErrNaN)
 		}
 	}
-	return edit(c, key, create, func(z *value.ZSet, k *engine.Key) (int, error) {
+	return edit(c, key, create, func(z *value.ZSet, e engine.Edit) (int, error) {
 		return count(members, func(m Z) bool {
-			_, outcome, _ := z.Add(k.Journal(), m.Member, m.Score, false, conditions) // all was validated
+			_, outcome, _ := z.Add(e.Journal, m.Member, m.Score, false, conditions) // all was validated
 			return outcome == zset.Added || opts.CH && outcome == zset.Changed
 		}), nil
 	})
@@ -83,8 +83,8 @@ func (c *Commands) ZIncrByWith(key, member string, delta float64, opts ZAddOptio
 	if err != nil {
 		return 0, false, badArgument(key, err)
 	}
-	return unpack(edit(c, key, create, func(z *value.ZSet, k *engine.Key) (Maybe[float64], error) {
-		score, outcome, err := z.Add(k.Journal(), member, delta, true, opts.conditions())
+	return unpack(edit(c, key, create, func(z *value.ZSet, e engine.Edit) (Maybe[float64], error) {
+		score, outcome, err := z.Add(e.Journal, member, delta, true, opts.conditions())
 		return maybe(score, outcome != zset.Skipped), err
 	}))
 }
@@ -93,8 +93,8 @@ func (c *Commands) ZIncrByWith(key, member string, delta float64, opts ZAddOptio
 //
 // Cost: O(m log n). Redis: ZREM.
 func (c *Commands) ZRem(key string, members ...string) (removed int, err error) {
-	return edit(c, key, shrink, func(z *value.ZSet, k *engine.Key) (int, error) {
-		return count(members, func(member string) bool { return z.Remove(k.Journal(), member) }), nil
+	return edit(c, key, shrink, func(z *value.ZSet, e engine.Edit) (int, error) {
+		return count(members, func(member string) bool { return z.Remove(e.Journal, member) }), nil
 	})
 }
 
@@ -246,8 +246,8 @@ func (c *Commands) ZPopMax(key string) (member Z, ok bool, err error) {
 }
 
 func (c *Commands) popMember(key string, end ZEnd) (Z, bool, error) {
-	return unpack(edit(c, key, shrink, func(z *value.ZSet, k *engine.Key) (Maybe[Z], error) {
-		return maybe(newZ(z.Pop(k.Journal(), end == Highest)), true), nil
+	return unpack(edit(c, key, shrink, func(z *value.ZSet, e engine.Edit) (Maybe[Z], error) {
+		return maybe(newZ(z.Pop(e.Journal, end == Highest)), true), nil
 	}))
 }
 
@@ -266,10 +266,10 @@ func (c *Commands) ZPopMaxCount(key string, count int) ([]Z, error) {
 }
 
 func popMembers(end ZEnd, count int) popper[*value.ZSet, Z] {
-	return func(z *value.ZSet, k *engine.Key) ([]Z, error) {
+	return func(z *value.ZSet, e engine.Edit) ([]Z, error) {
 		r := ranks{to: z.Members().Len(), rev: end == Highest}.limit(0, count)
 		members := collectRanks(z.Members(), r, newZ)
-		z.RemoveRanks(k.Journal(), r.from, r.to)
+		z.RemoveRanks(e.Journal, r.from, r.to)
 		return members, nil
 	}
 }

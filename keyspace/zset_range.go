@@ -121,9 +121,9 @@ func (c *Commands) removeRange(key string, s selector) (int, error) {
 	if err := s.validate(key); err != nil {
 		return 0, err
 	}
-	return edit(c, key, shrink, func(z *value.ZSet, k *engine.Key) (int, error) {
+	return edit(c, key, shrink, func(z *value.ZSet, e engine.Edit) (int, error) {
 		r := selectRanks(z.Members(), &s)
-		return z.RemoveRanks(k.Journal(), r.from, r.to), nil
+		return z.RemoveRanks(e.Journal, r.from, r.to), nil
 	})
 }
 

@@ -135,6 +135,18 @@ func (x *Index) Candidates(hash uint64) iter.Seq[int] {
 	}
 }
 
+// Likeliest returns the first of [Index.Candidates] if it is in its home group,
+// or else -1.
+func (x *Index) Likeliest(hash uint64) int {
+	if len(x.directory) > 0 {
+		g := x.homeGroup(hash)
+		if m := matching(g.control, hash); m != 0 {
+			return int(g.ids[m.first()])
+		}
+	}
+	return -1
+}
+
 // Insert adds id, which is not yet in the index.
 func (x *Index) Insert(hash uint64, id int, hashOf HashOf) {
 	if len(x.directory) == 0 {

@@ -82,9 +82,13 @@ func (a *Access) Write(key string, f func(k *Key) error) error {
 		return KeyError(key, a.inTx(writing, []string{key}, func(op *Op) error { return op.Handle(key).run(f) }))
 	}
 	e.makeRoom()
-	hash := e.hash(key)
-	s, op := &e.shards[shardIndex(hash)], e.newOp(writing)
-	s.mu.Lock()
+	hash, op := e.hash(key), e.newOp(writing)
+	e.shards[shardIndex(hash)].mu.Lock()
+	return e.writeHeld(op, key, hash, f)
+}
+
+// writeHeld is the rest of Write, once key's shard is locked.
+func (e *Engine) writeHeld(op *Op, key string, hash uint64, f func(k *Key) error) error {
 	op.open(&op.key, key, hash)
 	err := ErrClosed
 	if !e.closed.Load() {
@@ -95,7 +99,7 @@ func (a *Access) Write(key string, f func(k *Key) error) error {
 		err = op.conclude(savepoint{}, err)
 		op.commit()
 	} else { // what commit comes to when there is nothing to publish
-		s.mu.Unlock()
+		op.key.shard.mu.Unlock()
 		op.recycle()
 	}
 	return KeyError(key, err)

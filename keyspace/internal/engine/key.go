@@ -58,6 +58,9 @@ func (k *Key) Journal() *value.Journal {
 	return nil
 }
 
+// Edit returns the key's Journal and KnownNow.
+func (k *Key) Edit() Edit { return Edit{k.Journal(), k.KnownNow()} }
+
 // Entry returns the key's entry, or nil if it is missing or has expired. The
 // pointer holds until any key is added or deleted.
 func (k *Key) Entry() *Entry {
@@ -67,9 +70,14 @@ func (k *Key) Entry() *Entry {
 	return k.entry
 }
 
-func (k *Key) locate() {
+// find looks the key up, expired or not.
+func (k *Key) find() {
 	k.entry, k.id = k.shard.find(k.name, k.hash)
 	k.version = k.shard.version
+}
+
+func (k *Key) locate() {
+	k.find()
 	if k.entry == nil || !k.entry.timed() || !k.entry.expired(k.Now()) {
 		return
 	}
@@ -151,7 +159,7 @@ func (k *Key) PutWeighed(v value.Value, deadline int64) error {
 
 func (k *Key) put(text string, box *value.Box, deadline int64) error {
 	if len(k.name) > maxKeyLen {
-		return wrap(k.name, bitmap.ErrTooLarge)
+		return k.Fits(0)
 	}
 	k.Entry()
 	k.store(Entry{data: entryData(k.name, text), box: box, deadline: deadline})
@@ -275,11 +283,8 @@ func (k *Key) BeginEdit() value.Value {
 // EndEdit accounts for the changes since BeginEdit, during which no key has
 // been added or deleted. It deletes a collection that is now empty.
 func (k *Key) EndEdit(onlyRemoved bool) {
-	v, limit := k.entry.box.Value, math.MaxInt
-	if onlyRemoved {
-		limit = v.Size()
-	}
-	k.settle(k.entry, int64(value.Weigh(k.Journal(), v, limit)), k.shard.stamp(k.id))
+	v := k.entry.box.Value
+	k.settle(k.entry, reweigh(k.Journal(), v, onlyRemoved), k.shard.stamp(k.id))
 	if v.Empty(k.KnownNow()) {
 		k.store(Entry{})
 	}

@@ -204,7 +204,7 @@ func (op *Op) rollBack(sp savepoint) {
 		d := &op.displaced[i]
 		var k Key
 		op.open(&k, d.name, d.hash)
-		k.entry, k.id = k.shard.find(d.name, d.hash)
+		k.find()
 		k.place(d.entry)
 		k.shard.bytes -= d.growth
 		if k.entry != nil {

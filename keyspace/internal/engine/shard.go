@@ -39,6 +39,11 @@ func (s *shard) reset(e *Engine) {
 
 // find returns key's entry and id, expired or not, or nil and -1.
 func (s *shard) find(key string, hash uint64) (*Entry, int) {
+	if id := s.index.Likeliest(hash); id >= 0 { // without a loop's overhead
+		if entry := s.entries.At(id); entry.Key() == key {
+			return entry, id
+		}
+	}
 	for id := range s.index.Candidates(hash) {
 		if entry := s.entries.At(id); entry.Key() == key {
 			return entry, id

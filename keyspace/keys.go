@@ -55,6 +55,11 @@ func (c *Commands) Exists(keys ...string) (int, error) {
 //
 // Cost: O(m). Redis: DEL, UNLINK.
 func (c *Commands) Del(keys ...string) (int, error) {
+	if len(keys) == 1 { // which has a quicker way in
+		return write(c, keys[0], func(k *engine.Key) (int, error) {
+			return count(keys, func(string) bool { return k.Delete() }), nil
+		})
+	}
 	return writeKeys(c, keys, func(op *engine.Op) (int, error) {
 		return count(keys, func(key string) bool {
 			k := op.Key(key)

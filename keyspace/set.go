@@ -214,7 +214,7 @@ func setsAt(op *engine.Op, keys []string) (sets []*value.Set, err error) {
 	return sets, err
 }
 
-func combineSets(c *Commands, setOp value.SetOp, keys []string) ([]string, error) {
+func combineSets(c *Commands, setOp *value.SetOp, keys []string) ([]string, error) {
 	if len(keys) == 0 {
 		return nil, errNoKeys
 	}
@@ -227,7 +227,7 @@ func combineSets(c *Commands, setOp value.SetOp, keys []string) ([]string, error
 	})
 }
 
-func storeSets(c *Commands, setOp value.SetOp, dst string, keys []string) (int, error) {
+func storeSets(c *Commands, setOp *value.SetOp, dst string, keys []string) (int, error) {
 	return c.store(dst, keys, func(op *engine.Op) (value.Value, int, error) {
 		sets, err := setsAt(op, keys)
 		if err != nil {

@@ -40,11 +40,16 @@ func (c *Commands) Set(key, val string, ttl time.Duration) error {
 	if ttl < 0 {
 		return badArgument(key, positive(ttl))
 	}
-	return c.access.Write(key, func(k *engine.Key) error {
+	millis := after(ttl).millis
+	hold, done := c.access.SetPlain(key, val, millis)
+	if done {
+		return nil
+	}
+	return c.access.Continue(hold, key, func(k *engine.Key) error {
 		if ttl == 0 {
 			return k.PutText(val, value.Never)
 		}
-		return k.PutText(val, k.Now()+after(ttl).millis)
+		return k.PutText(val, k.Now()+millis)
 	})
 }
 

@@ -265,8 +265,18 @@ func (c *Commands) ZPopMaxCount(key string, count int) ([]Z, error) {
 	return popCount(c, key, count, popMembers(Highest, count))
 }
 
+// Up to fewPops members are quicker to pop one by one than as a range.
+const fewPops = 4
+
 func popMembers(end ZEnd, count int) popper[*value.ZSet, Z] {
 	return func(z *value.ZSet, e engine.Edit) ([]Z, error) {
+		if count <= fewPops {
+			members := make([]Z, min(count, z.Members().Len()))
+			for i := range members {
+				members[i] = newZ(z.Pop(e.Journal, end == Highest))
+			}
+			return members, nil
+		}
 		r := ranks{to: z.Members().Len(), rev: end == Highest}.limit(0, count)
 		members := collectRanks(z.Members(), r, newZ)
 		z.RemoveRanks(e.Journal, r.from, r.to)

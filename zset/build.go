@@ -28,10 +28,29 @@ func Collect[M Member, S Score](seq iter.Seq2[M, S]) (*Set[M, S], error) {
 
 // A builder gathers members in any order and sorts them once.
 type builder[M Member, S Score] struct {
+	few     small[M, S] // not yet sorted; nil once they are in entries
 	entries table.Table[M, placed[S]]
 }
 
 func (b *builder[M, S]) set(member M, score S) {
+	if b.entries.Len() == 0 {
+		if slot := b.few.find(member); slot >= 0 {
+			b.few[slot].score = score
+			return
+		}
+		if len(b.few) < smallMax {
+			b.few = append(b.few, pair[M, S]{member, score})
+			return
+		}
+		for _, p := range b.few {
+			b.put(p.member, p.score)
+		}
+		b.few = nil
+	}
+	b.put(member, score)
+}
+
+func (b *builder[M, S]) put(member M, score S) {
 	id, _ := b.entries.Put(member)
 	*b.score(id) = score
 }
@@ -47,9 +66,12 @@ func (b *builder[M, S]) pair(id int) pair[M, S] {
 func (b *builder[M, S]) build() *Set[M, S] {
 	n := b.entries.Len()
 	if n <= smallMax {
-		pairs := make(small[M, S], n)
-		for id := range pairs {
-			pairs[:id+1].place(id, b.pair(id))
+		pairs := slices.Grow(b.few, n)
+		for id := range n {
+			pairs = append(pairs, b.pair(id))
+		}
+		for i, p := range pairs {
+			pairs[:i+1].place(i, p)
 		}
 		return &Set[M, S]{small: pairs}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cinnabar/cinnabar/internal/ordered"
+	"github.com/cinnabar/cinnabar/internal/prefetch"
 	"github.com/cinnabar/cinnabar/internal/table"
 )
 
@@ -71,6 +72,31 @@ func (l *large[M, S]) remove(pos ordered.Pos[S, uint32]) {
 	id := int(*v)
 	l.order.Delete(pos, 1)
 	l.removeEntry(id)
+	l.expectRemoval()
+}
+
+// expectRemoval starts to fetch what the next removal needs of the last entry.
+func (l *large[M, S]) expectRemoval() {
+	if l.order.Cold() {
+		last := l.entries.At(l.entries.Len() - 1)
+		prefetch.Text(&last.Key)
+		l.order.ExpectValues(last.Value.page)
+	}
+}
+
+// expectPop starts to fetch the members that the next two pops will take, as far
+// as it can without waiting.
+func (l *large[M, S]) expectPop(pos ordered.Pos[S, uint32], step direction) {
+	_, ids := pos.After()
+	at := 0
+	if step == backward {
+		_, ids = pos.Before()
+		at = len(ids)
+	}
+	if l.order.Cold() && len(ids) > 2 {
+		prefetch.Text(&l.entries.At(int(ids[at+int(step)])).Key)
+		prefetch.Of(l.entries.At(int(ids[at+2*int(step)])))
+	}
 }
 
 func (l *large[M, S]) removeRanks(from, to int) {

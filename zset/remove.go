@@ -22,14 +22,14 @@ func (s *Set[M, S]) Remove(member M) bool {
 // PopMin removes and returns the first member. It reports false if s is empty.
 //
 // Cost: O(log n). Redis: ZPOPMIN.
-func (s *Set[M, S]) PopMin() (member M, score S, ok bool) { return s.pop(0) }
+func (s *Set[M, S]) PopMin() (member M, score S, ok bool) { return s.pop(0, forward) }
 
 // PopMax removes and returns the last member. It reports false if s is empty.
 //
 // Cost: O(log n). Redis: ZPOPMAX.
-func (s *Set[M, S]) PopMax() (member M, score S, ok bool) { return s.pop(s.Len() - 1) }
+func (s *Set[M, S]) PopMax() (member M, score S, ok bool) { return s.pop(s.Len()-1, backward) }
 
-func (s *Set[M, S]) pop(rank int) (member M, score S, ok bool) {
+func (s *Set[M, S]) pop(rank int, step direction) (member M, score S, ok bool) {
 	switch {
 	case s.Len() == 0:
 		return member, 0, false
@@ -38,6 +38,7 @@ func (s *Set[M, S]) pop(rank int) (member M, score S, ok bool) {
 		s.small = s.small.without(rank, rank+1)
 	default:
 		pos := s.large.order.At(rank)
+		s.large.expectPop(pos, step)
 		key, id := pos.Item()
 		member, score = s.large.Tie(*id), key
 		s.large.remove(pos)

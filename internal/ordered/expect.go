@@ -16,6 +16,13 @@ func (s *Seq[K, V, T]) ExpectPage(id PageID) {
 	}
 }
 
+// ExpectValues starts to fetch what [Seq.Locate] reads.
+func (s *Seq[K, V, T]) ExpectValues(id PageID) {
+	if s.Cold() {
+		prefetch.Of(&s.pages[id].values)
+	}
+}
+
 // ExpectWrite is [Seq.ExpectPage] for the page where key belongs.
 func (s *Seq[K, V, T]) ExpectWrite(key K) {
 	if s.Cold() && key < s.last.keys[0] {

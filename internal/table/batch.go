@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/cinnabar/cinnabar/internal/number"
+	"github.com/cinnabar/cinnabar/internal/prefetch"
 )
 
 // BatchLen is how many keys are worked on together. In a large table each step
@@ -11,10 +12,38 @@ import (
 // with no branch to mispredict, and its misses overlap.
 const BatchLen = 64
 
+// A table of up to cachedLen entries stays in the cache.
+const cachedLen = 1 << 12
+
+// hashOf is a [HashOf].
+func (t *Table[K, V]) hashOf(ids [BatchLen]uint32, n int) (hashes [BatchLen]uint64) {
+	if t.Len() > cachedLen {
+		Expect(&t.entries, ids[:n], func(e *Entry[K, V]) *K { return &e.Key })
+	}
+	for i, id := range ids[:n] {
+		hashes[i] = t.hashAt(int(id))
+	}
+	return hashes
+}
+
+// Expect starts to fetch those of the elements with these ids that a has, and
+// then the bytes of their keys if those are strings.
+func Expect[T, K any](a *Array[T], ids []uint32, key func(*T) *K) {
+	for _, id := range ids {
+		if int(id) < a.n {
+			prefetch.Of(key(a.At(int(id))))
+		}
+	}
+	for _, id := range ids {
+		if int(id) < a.n {
+			prefetch.Text(key(a.At(int(id))))
+		}
+	}
+}
+
 // FindEach sets ids[i] to Find(keys[i]), much faster than a loop would.
 func (t *Table[K, V]) FindEach(keys []K, ids []int) {
-	const worthBatching = 1 << 12 // a smaller table stays in the cache
-	for len(keys) > 0 && t.Len() >= worthBatching {
+	for len(keys) > 0 && t.Len() > cachedLen {
 		n := min(len(keys), BatchLen)
 		t.findBatch(keys[:n], ids[:n])
 		keys, ids = keys[n:], ids[n:]
@@ -65,7 +94,7 @@ func (x *Index) firstCandidates(hashes []uint64, ids []int, places *[BatchLen]ui
 //go:noinline
 func (x *Index) prefetch(hashes []uint64) (sum uint64) {
 	for _, hash := range hashes {
-		sum += x.homeGroup(hash).control
+		sum += x.Home(hash).control
 	}
 	return sum
 }

@@ -77,7 +77,7 @@ func (x *Index) checkSegment(s *segment, hashOf HashOf) error {
 	n, passed := 0, make([]uint64, len(s.groups))
 	for i, g := range s.groups {
 		for m := used(g.control); m != 0; m = m.rest() {
-			hash := hashOf(int(g.ids[m.first()]))
+			hash := hashOf([BatchLen]uint32{g.ids[m.first()]}, 1)[0]
 			if x.counted(hash) != s || g.control>>(8*m.first())&0xff != tag(hash) {
 				return fmt.Errorf("id %d is misplaced or mistagged", g.ids[m.first()])
 			}
@@ -102,7 +102,7 @@ func (x *Index) checkSegment(s *segment, hashOf HashOf) error {
 func (t *Table[K, V]) Displaced() float64 {
 	away := 0
 	for id := range t.Len() {
-		hash := t.hashOf(id)
+		hash := t.hashAt(id)
 		if s := t.index.segment(hash); s.groups[s.home(hash)].holding(hash, id) == 0 {
 			away++
 		}

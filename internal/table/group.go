@@ -10,8 +10,8 @@ const (
 	passedMax  = 0xff * passedOne
 )
 
-// A group is the unit of probing. At 32 bytes it never straddles a cache line.
-type group struct {
+// A Group is the unit of probing. At 32 bytes it never straddles a cache line.
+type Group struct {
 	// control has a byte for each slot: zero when free, or else 0x80 and seven
 	// bits of the hash. Its top byte counts the ids that found the group full
 	// and passed on, which does the work of tombstones without their decay.
@@ -37,8 +37,16 @@ func matching(control, hash uint64) slots {
 func used(control uint64) slots { return slots(control & highBits) }
 func free(control uint64) slots { return slots(^control & highBits) }
 
+// Likeliest returns the first id in g that may have been inserted under hash, or -1.
+func (g *Group) Likeliest(hash uint64) int {
+	if m := matching(g.control, hash); m != 0 {
+		return int(g.ids[m.first()])
+	}
+	return -1
+}
+
 // holding returns a set whose first slot holds id, or an empty one.
-func (g *group) holding(hash uint64, id int) slots {
+func (g *Group) holding(hash uint64, id int) slots {
 	m := matching(g.control, hash)
 	for m != 0 && g.ids[m.first()] != uint32(id) {
 		m = m.rest()

@@ -12,7 +12,7 @@ const (
 )
 
 // Index maps hashes to ids. It holds no keys: callers compare those, and say
-// through a HashOf how to hash the key behind an id. The zero value is empty.
+// through a HashOf how to hash the keys behind ids. The zero value is empty.
 //
 // It is an extendible hash table. The top 32 bits of a hash are its position;
 // their leading bits choose a segment, and the next ones the home group within
@@ -26,11 +26,13 @@ type Index struct {
 	groups    uint32 // in all the segments
 }
 
-// HashOf returns the hash under which an id was inserted.
-type HashOf func(id int) uint64
+// HashOf returns the hashes under which the first n of ids were inserted. It takes
+// a batch so that the cache misses on their keys can overlap, and arrays so that
+// the call moves nothing to the heap.
+type HashOf func(ids [BatchLen]uint32, n int) [BatchLen]uint64
 
 type segment struct {
-	groups []group // a power of two of them
+	groups []Group // a power of two of them
 	n      int32
 	depth  uint8 // how many leading bits its positions share
 	shift  uint8 // brings the bits that choose a home group to the bottom of a hash
@@ -58,7 +60,7 @@ func newSegment(n int, depth uint8) segment {
 	for capacity(groups) < n {
 		groups, shift = 2*groups, shift-1
 	}
-	return segment{groups: make([]group, groups), depth: depth, shift: shift}
+	return segment{groups: make([]Group, groups), depth: depth, shift: shift}
 }
 
 func (x *Index) slot(hash uint64) int { return int(hash >> 32 * uint64(len(x.directory)) >> 32) }
@@ -95,7 +97,8 @@ func fill(run []segment, s segment) {
 	}
 }
 
-func (x *Index) homeGroup(hash uint64) *group {
+// Home returns the group where a probe for hash starts. x must not be empty.
+func (x *Index) Home(hash uint64) *Group {
 	s := x.segment(hash)
 	return &s.groups[s.home(hash)]
 }
@@ -110,7 +113,7 @@ func (s *segment) next(at, step uint) (uint, uint) {
 }
 
 // endsAt reports whether a probe that has reached g need go no further.
-func (s *segment) endsAt(g *group, step uint) bool {
+func (s *segment) endsAt(g *Group, step uint) bool {
 	return g.control < passedOne || step >= uint(len(s.groups))
 }
 
@@ -133,18 +136,6 @@ func (x *Index) Candidates(hash uint64) iter.Seq[int] {
 			}
 		}
 	}
-}
-
-// Likeliest returns the first of [Index.Candidates] if it is in its home group,
-// or else -1.
-func (x *Index) Likeliest(hash uint64) int {
-	if len(x.directory) > 0 {
-		g := x.homeGroup(hash)
-		if m := matching(g.control, hash); m != 0 {
-			return int(g.ids[m.first()])
-		}
-	}
-	return -1
 }
 
 // Insert adds id, which is not yet in the index.
@@ -256,56 +247,22 @@ func (x *Index) resize(run []segment, hashOf HashOf) {
 	fill(run, s)
 }
 
-// rehash visits every id with its hash. It hashes a batch before it visits any,
-// so that the cache misses on the keys overlap.
+// rehash visits every id with its hash.
 func (s *segment) rehash(hashOf HashOf, visit func(hash uint64, id uint32)) {
-	if s.n == 0 {
-		return
-	}
-	const batch = 16
-	var ids [batch * groupSlots]uint32
-	var hashes [batch * groupSlots]uint64
-	for groups := range slices.Chunk(s.groups, batch) {
+	var ids [BatchLen]uint32
+	for groups := s.groups; len(groups) > 0 && s.n > 0; {
 		n := 0
-		for i := range groups {
-			for m := used(groups[i].control); m != 0; m = m.rest() {
-				ids[n] = groups[i].ids[m.first()]
+		for ; len(groups) > 0 && n+groupSlots <= BatchLen; groups = groups[1:] {
+			for m := used(groups[0].control); m != 0; m = m.rest() {
+				ids[n] = groups[0].ids[m.first()]
 				n++
 			}
 		}
-		for i, id := range ids[:n] {
-			hashes[i] = hashOf(int(id))
-		}
+		hashes := hashOf(ids, n)
 		for i, id := range ids[:n] {
 			visit(hashes[i], id)
 		}
 	}
-}
-
-// Scan visits about count ids, those whose positions run from position up to
-// next. It returns 0 once it has passed the last position.
-func (x *Index) Scan(position uint32, count int, hashOf HashOf, visit func(id int)) (next uint32) {
-	for from := uint64(position); len(x.directory) > 0; {
-		s := *x.segment(from << 32)                             // a copy, which holds still if visit writes
-		to := from | (1<<32>>s.depth/uint64(len(s.groups)) - 1) // the home group's last position
-		for at, step := s.home(from<<32), uint(1); ; at, step = s.next(at, step) {
-			g := s.groups[at]
-			for m := used(g.control); m != 0; m = m.rest() {
-				id := int(g.ids[m.first()])
-				if p := hashOf(id) >> 32; from <= p && p <= to {
-					visit(id)
-					count = max(count, 1) - 1
-				}
-			}
-			if s.endsAt(&g, step) {
-				break
-			}
-		}
-		if from = to + 1; count <= 0 || from == 1<<32 {
-			return uint32(from)
-		}
-	}
-	return 0
 }
 
 // Clone returns a copy that shares nothing with x.

@@ -43,7 +43,7 @@ func (t *Table[K, V]) Len() int { return t.entries.n }
 // At returns the entry with the given id. The pointer holds until the next write.
 func (t *Table[K, V]) At(id int) *Entry[K, V] { return t.entries.At(id) }
 
-func (t *Table[K, V]) hashOf(id int) uint64 {
+func (t *Table[K, V]) hashAt(id int) uint64 {
 	if id >= t.Len() || t.index == nil { // a scan's visitor has removed entries
 		return 0
 	}
@@ -75,9 +75,7 @@ func (t *Table[K, V]) Lookup(key K) Match[K, V] {
 	want := *text
 	w := words{load64(want), load64(want[len(want)-8:])}
 	hash := x.seed.mix(w, len(want))
-	g := x.homeGroup(hash)
-	if m := matching(g.control, hash); m != 0 {
-		id := int(g.ids[m.first()])
+	if id := x.Home(hash).Likeliest(hash); id >= 0 {
 		e := t.entries.At(id)
 		if held := *any(&e.Key).(*string); len(held) == len(want) && load64(held) == w.head && load64(held[len(want)-8:]) == w.tail {
 			return Match[K, V]{e, id, hash}
@@ -140,7 +138,7 @@ func (t *Table[K, V]) Remove(key K) bool {
 }
 
 // RemoveAt removes the entry with the given id. The last entry takes that id.
-func (t *Table[K, V]) RemoveAt(id int) { t.remove(t.At(id), id, t.hashOf(id)) }
+func (t *Table[K, V]) RemoveAt(id int) { t.remove(t.At(id), id, t.hashAt(id)) }
 
 func (t *Table[K, V]) remove(hole *Entry[K, V], id int, hash uint64) {
 	lastID := t.entries.n - 1

@@ -196,7 +196,10 @@ func TestAllSurvivesWrites(t *testing.T) {
 func TestIndexSurvivesEqualHashes(t *testing.T) {
 	const n = 600 // enough to saturate a group's count of ids that passed
 	var x table.Index
-	hashOf := func(int) uint64 { return 42 }
+	hashOf := func([table.BatchLen]uint32, int) (hashes [table.BatchLen]uint64) {
+		copy(hashes[:], slices.Repeat([]uint64{42}, len(hashes)))
+		return hashes
+	}
 	for id := range x.Candidates(42) {
 		t.Fatalf("an empty index yields %d", id)
 	}

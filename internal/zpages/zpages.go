@@ -1,6 +1,6 @@
-// Package zpages lets the keyspace's geo searches read the pages of a sorted set,
-// which package zset does not export. A search rejects most members by score
-// alone, and an iterator would fetch each of them from memory first.
+// Package zpages lets the keyspace read the pages of a sorted set, which package
+// zset does not export. A geo search rejects most members by score alone, and an
+// iterator would fetch each of them from memory first.
 package zpages
 
 import "github.com/cinnabar/cinnabar/internal/ordered"

@@ -1,22 +1,13 @@
 package engine
 
-import (
-	"slices"
-
-	"github.com/cinnabar/cinnabar/keyspace/internal/value"
-)
+import "github.com/cinnabar/cinnabar/keyspace/internal/value"
 
 // Access runs commands, each under its own locks or all within a transaction.
 // The zero value is a closed database.
 type Access struct {
 	engine *Engine // nil in a transaction
-
-	op       *Op // nil once the transaction has finished
-	done     bool
-	all      bool                // whether every key is declared
-	declared []string            // otherwise, these are
-	lookup   map[string]struct{} // and these too, if they are many
-	few      [2]string           // room for declared
+	op     *Op     // nil outside one, and once it has finished
+	done   bool
 }
 
 // Direct makes a run every command on e by itself.
@@ -59,7 +50,7 @@ func (a *Access) Read(key string, kind value.Kind, f func(entry *Entry, now int6
 	}
 	s.use(e, id)
 	f(entry, now)
-	s.drainHits(e, s.mu.leave(oneReader, oneHit))
+	s.drainHits(e, s.mu.leave(oneHit-oneReader))
 	return nil
 }
 
@@ -131,114 +122,29 @@ func (a *Access) run(m mode, keys []string, f func(*Op) error) error {
 }
 
 // ReadAll runs f, which may read every key, atomically.
-func (a *Access) ReadAll(f func(op *Op)) error { return a.runAll(reading, f) }
-
-// Flush deletes every key.
-func (a *Access) Flush() error { return a.runAll(writing, (*Op).flush) }
-
-func (a *Access) runAll(m mode, f func(*Op)) error {
+func (a *Access) ReadAll(f func(op *Op)) error {
 	if a.engine == nil {
-		if a.op != nil && !a.all {
-			return ErrUndeclaredKey
-		}
-		return a.inTx(m, nil, func(op *Op) error {
-			f(op)
-			return nil
-		})
+		return a.inTxOnAll(reading, f)
 	}
-	op := a.engine.newOp(m)
-	if err := op.lockAll(); err != nil {
+	op, err := a.engine.lockOccupied()
+	if err != nil {
 		return err
 	}
-	defer op.commit()
+	defer op.release()
 	f(op)
 	return nil
 }
 
-func (a *Access) inTx(m mode, keys []string, f func(*Op) error) error {
-	if err := a.check(m, keys...); err != nil {
+// Flush deletes every key.
+func (a *Access) Flush() error {
+	if a.engine == nil {
+		return a.inTxOnAll(writing, (*Op).flush)
+	}
+	op := a.engine.newOp(writing)
+	if err := op.lockAll(); err != nil {
 		return err
 	}
-	sp := a.op.savepoint()
-	return a.op.conclude(sp, f(a.op))
-}
-
-// check returns why the transaction may not use keys in mode m, if it may not.
-func (a *Access) check(m mode, keys ...string) error {
-	switch {
-	case a.done:
-		return ErrTxDone
-	case a.op == nil:
-		return ErrClosed
-	case m > a.op.mode:
-		return ErrReadOnly
-	case a.all:
-		return nil
-	}
-	for _, key := range keys {
-		if slices.Contains(a.declared, key) {
-			continue
-		}
-		if _, ok := a.lookup[key]; !ok {
-			return wrap(key, ErrUndeclaredKey)
-		}
-	}
+	defer op.commit()
+	op.flush()
 	return nil
-}
-
-// Scope says what a transaction may do.
-type Scope struct {
-	Keys     []string
-	AllKeys  bool
-	Writable bool
-}
-
-// Transact runs f, which uses tx, as one atomic step. Unless f returns nil, it
-// takes back everything that f did.
-func (a *Access) Transact(tx *Access, scope Scope, f func() error) (err error) {
-	e := a.engine
-	if e == nil {
-		return ErrClosed
-	}
-	m := reading
-	if scope.Writable {
-		m = writing
-		e.makeRoom()
-	}
-	op := e.newOp(m)
-	op.inTx, op.undoable = true, true
-	if scope.AllKeys {
-		err = op.lockAll()
-	} else {
-		err = op.lockKeys(scope.Keys)
-	}
-	if err != nil {
-		return err
-	}
-	tx.op, tx.all = op, scope.AllKeys
-	tx.declare(scope.Keys)
-	succeeded := false
-	defer func() { // also on a panic or runtime.Goexit
-		*tx = Access{done: true}
-		if !succeeded {
-			op.rollBack(savepoint{})
-			op.filled = value.Emptied(op.filled)
-		}
-		op.commit()
-	}()
-	err = f()
-	succeeded = err == nil
-	return err
-}
-
-// declare copies keys, whose slice the caller may change.
-func (a *Access) declare(keys []string) {
-	if len(keys) <= 16 {
-		a.declared = append(a.few[:0], keys...)
-		return
-	}
-	a.lookup = make(map[string]struct{}, len(keys))
-	for _, key := range keys {
-		a.lookup[key] = struct{}{}
-	}
 }

@@ -66,6 +66,7 @@ type Engine struct {
 	closed     atomic.Bool
 	onRemove   atomic.Pointer[func(key string, evicted bool)]
 	widest     atomic.Int64 // no shard has more entries
+	occupied   occupancy
 	clock      clock
 	alarm      alarm
 

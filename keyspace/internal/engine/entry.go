@@ -120,8 +120,12 @@ func (e *Entry) due() int64 {
 }
 
 func (e *Entry) expired(now int64) bool {
+	return e.deadline < now || e.box != nil && e.fieldsExpired(now)
+}
+
+func (e *Entry) fieldsExpired(now int64) bool {
 	h := timedHash(e)
-	return e.deadline < now || h != nil && h.LastDeadline() < now
+	return h != nil && h.LastDeadline() < now
 }
 
 // Size estimates the heap bytes that e costs.

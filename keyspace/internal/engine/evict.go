@@ -62,12 +62,13 @@ func (s *shard) restoreStamp(e *Engine, id int, stamp uint64) {
 // use stamps an entry that has been read.
 func (s *shard) use(e *Engine, id int) {
 	if s.usage != nil {
-		e.bound.stampRead(s.usage.stamps.At(id))
+		e.bound.stampRead(s.usage, id)
 	}
 }
 
 // stampRead moves the tick on only now and then, since all cores share it.
-func (b *bound) stampRead(stamp *atomic.Uint64) {
+func (b *bound) stampRead(u *usage, id int) {
+	stamp := u.stamps.At(id)
 	if rand.Uint32()%8 == 0 {
 		b.tick.Add(1)
 	}

@@ -38,13 +38,13 @@ const (
 
 // Lock locks l for writing.
 func (l *rwLock) Lock() {
-	if s := l.state.Load(); s&(writerBlockers|queued) != 0 || !l.state.CompareAndSwap(s, s+writer) {
+	if s := l.state.Load() &^ (writerBlockers | queued); !l.state.CompareAndSwap(s, s+writer) {
 		l.wait(writer, writerBlockers)
 	}
 }
 
 // Unlock undoes Lock.
-func (l *rwLock) Unlock() { l.leave(writer, 0) }
+func (l *rwLock) Unlock() { l.leave(1<<64 - writer) }
 
 // RLock locks l for reading.
 func (l *rwLock) RLock() {
@@ -59,15 +59,14 @@ func (l *rwLock) backOut() {
 }
 
 // RUnlock undoes RLock.
-func (l *rwLock) RUnlock() { l.leave(oneReader, 0) }
+func (l *rwLock) RUnlock() { l.leave(1<<64 - oneReader) }
 
-// leave gives up a hold, adds to the hits, and returns the new state.
-func (l *rwLock) leave(hold, hits uint64) uint64 {
-	s := l.state.Add(hits - hold)
-	if s&sleeping != 0 {
+// leave gives up a hold by a change to the state, and returns the new state.
+func (l *rwLock) leave(change uint64) (s uint64) {
+	if s = l.state.Add(change); s&sleeping != 0 {
 		l.wakeHead(s)
 	}
-	return s
+	return // bare, so that Unlock is just small enough to inline
 }
 
 func (l *rwLock) wakeHead(s uint64) {

@@ -39,7 +39,7 @@ func TestLockExcludesAndWakes(t *testing.T) {
 					t.Error("a reader saw half of a write")
 				}
 				readers.Add(-1)
-				l.leave(oneReader, oneHit)
+				l.leave(oneHit - oneReader)
 			}
 		})
 	}

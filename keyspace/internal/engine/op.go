@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"math/bits"
 	"sync"
 
 	"github.com/cinnabar/cinnabar/keyspace/internal/slot"
@@ -26,6 +25,7 @@ type Op struct {
 	micros   int64   // 0 until the clock is read
 	key      Key     // the one that Handle returns
 
+	scope     declaration // of a transaction
 	journal   value.Journal
 	displaced []displaced
 	growth    growth
@@ -103,16 +103,11 @@ func (op *Op) lockKeys(keys []string) error {
 		op.want(shardIndex(e.hash(keys[0])))
 		return op.lock()
 	}
-	var wanted [shardCount / 64]uint64
+	var wanted shardSet
 	for _, key := range keys {
-		index := shardIndex(e.hash(key))
-		wanted[index/64] |= 1 << (index % 64)
+		wanted.add(shardIndex(e.hash(key)))
 	}
-	for i, word := range wanted {
-		for ; word != 0; word &= word - 1 {
-			op.want(uint8(64*i + bits.TrailingZeros64(word)))
-		}
-	}
+	op.wantAll(&wanted)
 	return op.lock()
 }
 

@@ -39,7 +39,10 @@ func (s *shard) reset(e *Engine) {
 
 // find returns key's entry and id, expired or not, or nil and -1.
 func (s *shard) find(key string, hash uint64) (*Entry, int) {
-	if id := s.index.Likeliest(hash); id >= 0 { // without a loop's overhead
+	if s.entries.Len() == 0 {
+		return nil, -1
+	}
+	if id := s.index.Home(hash).Likeliest(hash); id >= 0 { // without a loop's overhead
 		if entry := s.entries.At(id); entry.Key() == key {
 			return entry, id
 		}
@@ -53,12 +56,23 @@ func (s *shard) find(key string, hash uint64) (*Entry, int) {
 }
 
 func (s *shard) hashOf(e *Engine) table.HashOf {
-	return func(id int) uint64 { return e.hash(s.entries.At(id).Key()) }
+	return func(ids [table.BatchLen]uint32, n int) (hashes [table.BatchLen]uint64) {
+		if s.entries.Len() > table.BatchLen { // so all the shards together outgrow the cache
+			table.Expect(&s.entries, ids[:n], func(entry *Entry) *string { return &entry.data })
+		}
+		for i, id := range ids[:n] {
+			hashes[i] = e.hash(s.entries.At(int(id)).Key())
+		}
+		return hashes
+	}
 }
 
 // insert adds the entry of a key that is absent, and returns its id.
 func (s *shard) insert(e *Engine, hash uint64, entry Entry) int {
 	id := s.entries.Len()
+	if id == 0 {
+		e.occupied.mark(shardIndex(hash))
+	}
 	*s.entries.Append() = entry
 	s.index.Insert(hash, id, s.hashOf(e))
 	if s.usage != nil {

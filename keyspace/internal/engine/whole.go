@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math/rand/v2"
 
+	"github.com/cinnabar/cinnabar/internal/prefetch"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
@@ -11,9 +12,9 @@ import (
 
 func (op *Op) alive(entry *Entry) bool { return !entry.timed() || !entry.expired(op.Now()) }
 
-// Len counts the live keys. op holds every shard.
+// Len counts the live keys. op holds every shard that has any.
 func (op *Op) Len() (n int) {
-	for i := range op.engine.shards {
+	for _, i := range op.held {
 		n += op.liveIn(&op.engine.shards[i])
 	}
 	return n
@@ -46,11 +47,15 @@ func (op *Op) expiredIn(s *shard) iter.Seq[int] {
 	}
 }
 
-// Entries yields the live entries. op holds every shard.
+// Entries yields the live entries. op holds every shard that has any.
 func (op *Op) Entries(yield func(*Entry) bool) {
-	for i := range op.engine.shards {
+	const ahead = 16
+	for _, i := range op.held {
 		s := &op.engine.shards[i]
 		for id := range s.entries.Len() {
+			if id+ahead < s.entries.Len() {
+				prefetch.Text(&s.entries.At(id + ahead).data)
+			}
 			if entry := s.entries.At(id); op.alive(entry) && !yield(entry) {
 				return
 			}
@@ -96,17 +101,32 @@ func (a *Access) readShard(index uint8, f func(op *Op, s *shard)) error {
 	return nil
 }
 
+// A scan takes a shard of up to fewToScan keys whole, which needs no hashing.
+const fewToScan = 12
+
 // Scan visits about count keys. A cursor is a shard and a position in it.
 func (a *Access) Scan(cursor uint64, count int, visit func(*Entry)) (next uint64, err error) {
 	const end = shardCount << 32
 	for cursor %= end; err == nil && count > 0 && cursor < end; {
+		if e := a.engine; e != nil && !e.occupied.has(uint8(cursor>>32)) && !e.closed.Load() {
+			cursor = (cursor>>32 + 1) << 32
+			continue
+		}
 		err = a.readShard(uint8(cursor>>32), func(op *Op, s *shard) {
-			position := s.index.Scan(uint32(cursor), count, s.hashOf(op.engine), func(id int) {
+			see := func(id int) {
 				count--
 				if entry := s.entries.At(id); op.alive(entry) {
 					visit(entry)
 				}
-			})
+			}
+			var position uint32
+			if uint32(cursor) == 0 && s.entries.Len() <= fewToScan {
+				for id := range s.entries.Len() {
+					see(id)
+				}
+			} else {
+				position = s.index.Scan(uint32(cursor), count, s.hashOf(op.engine), see)
+			}
 			if cursor = cursor>>32<<32 | uint64(position); position == 0 {
 				cursor += 1 << 32
 			}
@@ -118,7 +138,7 @@ func (a *Access) Scan(cursor uint64, count int, visit func(*Entry)) (next uint64
 // RandomKey picks a live key uniformly.
 func (a *Access) RandomKey() (key string, ok bool, err error) {
 	// Drawing a shard and an id that it may not have needs only one lock.
-	for tries := 0; a.engine != nil && tries < 16; tries++ {
+	for tries := 0; tries < 16 && a.engine != nil && a.engine.occupied.dense(); tries++ {
 		id := int(rand.Int64N(a.engine.widest.Load() + 1))
 		err = a.readShard(uint8(rand.UintN(shardCount)), func(op *Op, s *shard) {
 			if id < s.entries.Len() && op.alive(s.entries.At(id)) {
@@ -135,17 +155,19 @@ func (a *Access) RandomKey() (key string, ok bool, err error) {
 
 func (op *Op) randomKey() (key string, ok bool) {
 	shards, total, widest := &op.engine.shards, 0, 0
-	for i := range shards {
+	for _, i := range op.held {
 		total += shards[i].entries.Len()
 		widest = max(widest, shards[i].entries.Len())
 	}
-	op.engine.widest.Store(int64(widest))
+	if len(op.held) == shardCount {
+		op.engine.widest.Store(int64(widest))
+	}
 	for range min(total, 32) {
-		i, id := 0, rand.IntN(total)
-		for ; id >= shards[i].entries.Len(); i++ {
-			id -= shards[i].entries.Len()
+		held, id := op.held, rand.IntN(total)
+		for ; id >= shards[held[0]].entries.Len(); held = held[1:] {
+			id -= shards[held[0]].entries.Len()
 		}
-		if entry := shards[i].entries.At(id); op.alive(entry) {
+		if entry := shards[held[0]].entries.At(id); op.alive(entry) {
 			return entry.Key(), true
 		}
 	}

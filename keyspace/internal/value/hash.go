@@ -40,8 +40,10 @@ func textContent(text string) content {
 	return content{text: text}
 }
 
+func (c content) isInt() bool { return c.text == "" && c != emptyText }
+
 func (c content) String() string {
-	if c.text != "" || c == emptyText {
+	if !c.isInt() {
 		return c.text
 	}
 	return strconv.FormatInt(c.n, 10)
@@ -126,12 +128,15 @@ func (h *Hash) at(i int) (name, text string) {
 // Each visits the live fields and their values.
 func (h *Hash) Each(now int64, visit func(name, text string)) {
 	anyExpired := h.FirstDeadline() < now
+	var digits digitBlock
 	for i, at, n := 0, 0, h.stored(); i < n; i++ {
 		var name, text string
 		if h.large != nil {
 			var c content
 			name, c, _ = h.large.fields.At(i)
-			text = c.String()
+			if text = c.text; c.isInt() {
+				text = digits.format(c.n)
+			}
 		} else {
 			name, at = h.packed.item(at)
 			text, at = h.packed.item(at)
@@ -165,7 +170,7 @@ func (h *Hash) IncrBy(j *Journal, name string, delta, now int64) (int64, error) 
 	c, ok := h.content(name, now)
 	if !ok {
 		c = content{}
-	} else if c.text != "" || c == emptyText {
+	} else if !c.isInt() {
 		if c.n, ok = number.ParseInt(c.text); !ok {
 			return 0, number.ErrNotInteger
 		}
@@ -205,7 +210,7 @@ func (h *Hash) set(j *Journal, name string, c content, now int64) (added bool) {
 func (h *Hash) setPacked(name string, c content) (added, fits bool) {
 	var digits [20]byte
 	text := c.text
-	if text == "" && c != emptyText {
+	if c.isInt() {
 		text = string(strconv.AppendInt(digits[:0], c.n, 10))
 	}
 	from, to, more := len(h.packed.data), len(h.packed.data), 1

@@ -87,7 +87,7 @@ func (s *Set) All() iter.Seq[string] {
 		if s.large == nil {
 			s.packed.items()(yield)
 		} else {
-			Members{ints: s.large.ints.All(), texts: s.large.texts.All()}.all(yield)
+			asText(s.large.ints.All(), s.large.texts.All())(yield)
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"iter"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/cinnabar/cinnabar/set"
@@ -12,24 +11,39 @@ import (
 
 // SetOp is an operation of the set package, for both kinds of member.
 type SetOp struct {
-	ints  func(...*set.Set[int64]) iter.Seq[int64]
-	texts func(...*set.Set[string]) iter.Seq[string]
+	ints  algebra[int64]
+	texts algebra[string]
 	// contributes reports whether a member of sets[i] goes into the result. It
 	// is quicker to ask that of a few packed sets than to unpack them.
 	contributes func(sets []*Set, i int, member string) bool
 }
 
+// algebra is one operation, lazy and not.
+type algebra[T comparable] struct {
+	seq   func(...*set.Set[T]) iter.Seq[T]
+	build func(...*set.Set[T]) *set.Set[T]
+}
+
 // The operations on sets.
 var (
-	Inter = SetOp{set.InterSeq[int64], set.InterSeq[string], func(sets []*Set, i int, member string) bool {
-		return i == 0 && holders(sets[1:], member) == len(sets)-1
-	}}
-	Union = SetOp{set.UnionSeq[int64], set.UnionSeq[string], func(sets []*Set, i int, member string) bool {
-		return holders(sets[:i], member) == 0
-	}}
-	Diff = SetOp{set.DiffSeq[int64], set.DiffSeq[string], func(sets []*Set, i int, member string) bool {
-		return i == 0 && holders(sets[1:], member) == 0
-	}}
+	Inter = &SetOp{
+		algebra[int64]{set.InterSeq[int64], set.Inter[int64]}, algebra[string]{set.InterSeq[string], set.Inter[string]},
+		func(sets []*Set, i int, member string) bool {
+			return i == 0 && holders(sets[1:], member) == len(sets)-1
+		},
+	}
+	Union = &SetOp{
+		algebra[int64]{set.UnionSeq[int64], set.Union[int64]}, algebra[string]{set.UnionSeq[string], set.Union[string]},
+		func(sets []*Set, i int, member string) bool {
+			return holders(sets[:i], member) == 0
+		},
+	}
+	Diff = &SetOp{
+		algebra[int64]{set.DiffSeq[int64], set.Diff[int64]}, algebra[string]{set.DiffSeq[string], set.Diff[string]},
+		func(sets []*Set, i int, member string) bool {
+			return i == 0 && holders(sets[1:], member) == 0
+		},
+	}
 )
 
 func holders(sets []*Set, member string) (n int) {
@@ -41,15 +55,17 @@ func holders(sets []*Set, member string) (n int) {
 	return n
 }
 
-// Members is the result of a [SetOp]: a few strings, or else two lazy sequences.
+// Members is the result of a [SetOp]: a few strings, or else the operation and
+// its operands, which it has yet to combine.
 type Members struct {
 	few   []string
-	ints  iter.Seq[int64]
-	texts iter.Seq[string]
+	op    *SetOp
+	ints  []*set.Set[int64]
+	texts []*set.Set[string]
 }
 
 // Of applies op to sets, of which nil ones are empty.
-func (op SetOp) Of(sets []*Set) Members {
+func (op *SetOp) Of(sets []*Set) Members {
 	if len(sets) <= 4 && !slices.ContainsFunc(sets, func(s *Set) bool { return s != nil && s.large != nil }) {
 		return op.ofPacked(sets)
 	}
@@ -60,10 +76,10 @@ func (op SetOp) Of(sets []*Set) Members {
 			ints[i], texts[i] = &large.ints, &large.texts
 		}
 	}
-	return Members{ints: op.ints(ints...), texts: op.texts(texts...)}
+	return Members{op: op, ints: ints, texts: texts}
 }
 
-func (op SetOp) ofPacked(sets []*Set) Members {
+func (op *SetOp) ofPacked(sets []*Set) Members {
 	few := make([]string, 0, packMaxElements/2)
 	for i, s := range sets {
 		if s == nil {
@@ -83,26 +99,20 @@ func (m Members) Slice() []string {
 	if m.few != nil {
 		return m.few
 	}
-	return slices.Collect(m.all)
+	return slices.Collect(asText(m.op.ints.seq(m.ints...), m.op.texts.seq(m.texts...)))
 }
 
-// all yields the lazy members as strings.
-func (m Members) all(yield func(string) bool) {
-	var block strings.Builder // integers share an allocation
-	for n := range m.ints {
-		var buf [20]byte
-		digits := strconv.AppendInt(buf[:0], n, 10)
-		if block.Cap()-block.Len() < len(digits) {
-			size := min(2*block.Cap()+256, 4096)
-			block.Reset()
-			block.Grow(size)
+// asText yields ints as strings, and then texts.
+func asText(ints iter.Seq[int64], texts iter.Seq[string]) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		var digits digitBlock
+		for n := range ints {
+			if !yield(digits.format(n)) {
+				return
+			}
 		}
-		block.Write(digits)
-		if !yield(block.String()[block.Len()-len(digits):]) {
-			return
-		}
+		texts(yield)
 	}
-	m.texts(yield)
 }
 
 // Count returns the number of members, stopping at limit unless that is 0.
@@ -110,12 +120,12 @@ func (m Members) Count(limit int) (n int) {
 	if m.few != nil {
 		return min(len(m.few), cmp.Or(limit, len(m.few)))
 	}
-	for range m.ints {
+	for range m.op.ints.seq(m.ints...) {
 		if n++; n == limit {
 			return n
 		}
 	}
-	for range m.texts {
+	for range m.op.texts.seq(m.texts...) {
 		if n++; n == limit {
 			return n
 		}
@@ -136,7 +146,7 @@ func (m Members) Collect() *Set {
 		}
 		return s
 	}
-	s.large = &largeSet{ints: *set.Collect(m.ints), texts: *set.Collect(m.texts)}
+	s.large = &largeSet{ints: *m.op.ints.build(m.ints...), texts: *m.op.texts.build(m.texts...)}
 	for member := range s.large.texts.All() {
 		s.large.textBytes += TextSize(len(member))
 	}

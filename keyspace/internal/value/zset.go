@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/cinnabar/cinnabar/internal/zpages"
 	"github.com/cinnabar/cinnabar/zset"
 )
 
@@ -56,6 +57,9 @@ func (z *ZSet) Add(j *Journal, member string, score float64, incr bool, opts zse
 		}
 		z.textBytes += TextSize(len(member))
 		return z.apply(strings.Clone(member), score, incr, opts)
+	}
+	if order, _ := zpages.Of(&z.members); order != nil && !incr { // as Add would, before its look-up
+		order.ExpectWrite(score)
 	}
 	old, existed := z.members.Score(member)
 	if !existed {

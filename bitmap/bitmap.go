@@ -33,6 +33,7 @@ type Bitmap struct {
 	//   - a chunk is either one of the blocks or in sparse, never both;
 	//   - blocks ascend by key, and none is light (see form.go);
 	//   - a block has just the words that its extent needs;
+	//   - the blocks of a slab fill it (see slab.go);
 	//   - no bit is set past the length, even in a block's spare capacity;
 	//   - sparse is nil if it would be empty.
 	blocks     []block
@@ -145,7 +146,7 @@ func (b *Bitmap) Clone() *Bitmap {
 	c := &Bitmap{blocks: slices.Clone(b.blocks), sparse: b.sparse.clone(), count: b.count, length: b.length}
 	for i := range c.blocks {
 		k := &c.blocks[i]
-		k.words = slices.Clone(k.words)
+		k.words, k.slab = slices.Clone(k.words), 0
 		c.wordsBytes += k.wordsBytes()
 	}
 	return c

@@ -1,12 +1,12 @@
 package bitmap
 
 import (
-	"encoding/binary"
 	"math/bits"
 
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/cinnabar/cinnabar/bitmap/internal/portable"
+	"github.com/cinnabar/cinnabar/bitmap/internal/wide"
 )
 
 const (
@@ -31,6 +31,7 @@ type block struct {
 	words []uint64
 	count int32 // of set bits
 	key   uint16
+	slab  slabID
 }
 
 // bits returns a bitset that shares k's words.
@@ -42,18 +43,10 @@ func (k *block) chunk() chunk {
 
 func (k *block) wordsBytes() int32 { return 8 * int32(cap(k.words)) }
 
-func countOnes(words []uint64) int32 { return int32(bitset.From(words).Count()) }
+func countOnes(words []uint64) int32 { return int32(wide.Count(words)) }
 
 // wordsFor returns how many words hold a number of bytes.
 func wordsFor(bytes int) int { return (bytes + 7) / 8 }
-
-// mirror reverses the bits within each byte of w.
-func mirror(w uint64) uint64 {
-	const ones, pairs, nibbles = 0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f0f0f0f0f
-	w = w>>1&ones | w&ones<<1
-	w = w>>2&pairs | w&pairs<<2
-	return w>>4&nibbles | w&nibbles<<4
-}
 
 // readWords fills p, in Redis's layout, from the bytes of words at offset at.
 func readWords(p []byte, words []uint64, at int) {
@@ -64,9 +57,7 @@ func readWords(p []byte, words []uint64, at int) {
 			continue
 		}
 		whole := words[at/8:][:len(p)/8]
-		for i, w := range whole {
-			binary.LittleEndian.PutUint64(p[8*i:8*i+8], mirror(w))
-		}
+		wide.Unpack(p, whole)
 		p, at = p[8*len(whole):], at+8*len(whole)
 	}
 }
@@ -84,9 +75,7 @@ func writeWords(words []uint64, p []byte, at int) (gained int) {
 		}
 		whole := words[at/8:][:len(p)/8]
 		gained -= int(countOnes(whole))
-		for i := range whole {
-			whole[i] = mirror(binary.LittleEndian.Uint64(p[8*i : 8*i+8]))
-		}
+		wide.Pack(whole, p)
 		gained += int(countOnes(whole))
 		p, at = p[8*len(whole):], at+8*len(whole)
 	}

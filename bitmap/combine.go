@@ -12,9 +12,22 @@ func combine(op Op, bs []*Bitmap) *Bitmap {
 	case allSparse && (op != OpOne || len(bs) == 2):
 		return combineSparse(op, bs, length)
 	}
-	out := newBuilder(length)
-	merge(op, bs, length, out.add)
+	cursors := appendCursors(make([]cursor, 0, 4), bs)
+	if parts := divide(cursors); parts != nil {
+		outs := inParallel(parts, func(part []cursor) builder { return build(op, part, length) })
+		for _, next := range outs[1:] {
+			outs[0].extend(next)
+		}
+		return outs[0].finish()
+	}
+	out := build(op, cursors, length)
 	return out.finish()
+}
+
+func build(op Op, cursors []cursor, length int32) builder {
+	out := newBuilder(length)
+	merge(op, cursors, out.space, out.add)
+	return out
 }
 
 func combineCount(op Op, bs []*Bitmap) int64 {
@@ -27,8 +40,28 @@ func combineCount(op Op, bs []*Bitmap) int64 {
 	case allSparse && op != OpOne:
 		return int64(combineSets(op, bs).GetCardinality())
 	}
-	var count int64
-	merge(op, bs, length, func(c chunk) { count += int64(c.Count) })
+	cursors := appendCursors(make([]cursor, 0, 4), bs)
+	parts := divide(cursors)
+	if parts == nil {
+		return tally(op, cursors, length)
+	}
+	var total int64
+	for _, count := range inParallel(parts, func(part []cursor) int64 { return tally(op, part, length) }) {
+		total += count
+	}
+	return total
+}
+
+func tally(op Op, cursors []cursor, length int32) (count int64) {
+	var scratch []uint64
+	space := func(key int) []uint64 {
+		width := wordsFor(extentOf(key, length))
+		if scratch == nil { // no later chunk is wider
+			scratch = make([]uint64, width)
+		}
+		return scratch[:width]
+	}
+	merge(op, cursors, space, func(c chunk) { count += int64(c.Count) })
 	return count
 }
 

@@ -17,5 +17,6 @@
 // # Concurrency
 //
 // A Bitmap has no lock. Reads never write, so any number of goroutines may
-// read one, or use it as an operand, while none changes it.
+// read one, or use it as an operand, while none changes it. Combining dense
+// operands of 8 MiB or more in all takes up to four goroutines, for that call.
 package bitmap

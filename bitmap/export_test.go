@@ -3,6 +3,7 @@ package bitmap
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/cinnabar/cinnabar/bitmap/internal/portable"
@@ -44,7 +45,20 @@ func (b *Bitmap) Check() error {
 	if at := b.nextSet(b.bitLen()); at != maxBits {
 		return fmt.Errorf("bit %d is set, past %d bytes", at, b.length)
 	}
-	return b.sparse.check()
+	return errors.Join(b.checkSlabs(), b.sparse.check())
+}
+
+// checkSlabs verifies that the blocks of each slab follow one another in memory.
+func (b *Bitmap) checkSlabs() error {
+	next := map[slabID]uintptr{}
+	for _, k := range b.blocks {
+		at := reflect.ValueOf(k.words).Pointer()
+		if want, ok := next[k.slab]; k.slab != 0 && ok && at != want {
+			return fmt.Errorf("block %d does not follow the rest of its slab", k.key)
+		}
+		next[k.slab] = at + chunkBytes
+	}
+	return nil
 }
 
 func (s *sparse) check() error {

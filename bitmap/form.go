@@ -1,6 +1,9 @@
 package bitmap
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Each chunk changes form by itself, when it is written, so no write converts
 // more than it touches. A chunk's extent is its bytes that lie within the
@@ -74,12 +77,15 @@ func (b *Bitmap) demote(i int) {
 
 // removeBlocks drops blocks[i:j], leaving b.count to the caller.
 func (b *Bitmap) removeBlocks(i, j int) {
+	var first, last slabID
 	for _, k := range b.blocks[i:j] {
 		b.wordsBytes -= k.wordsBytes()
+		first, last = cmp.Or(first, k.slab), max(last, k.slab)
 	}
 	if b.blocks = slices.Delete(b.blocks, i, j); len(b.blocks) <= cap(b.blocks)/4 {
 		b.blocks = append([]block(nil), b.blocks...)
 	}
+	b.leaveSlabs(first, last)
 }
 
 func (b *Bitmap) needSparse() *sparse {
@@ -158,6 +164,7 @@ var zeros [chunkBytes]byte
 func (b *Bitmap) fit(k *block) {
 	n, room := wordsFor(b.extent(int(k.key))), cap(k.words)
 	if n > room || n < room/4 {
+		b.leaveSlabs(k.slab, k.slab)
 		old := k.words
 		k.words = newWords(max(n, min(2*min(n, room), chunkWords)))
 		copy(k.words, old)

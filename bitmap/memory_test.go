@@ -4,6 +4,7 @@
 package bitmap_test
 
 import (
+	"bytes"
 	"math"
 	"runtime"
 	"strconv"
@@ -25,10 +26,33 @@ func TestMemory(t *testing.T) {
 		copies, limit int
 		build         func() *bitmap.Bitmap
 	}{
-		"calendar":   {5000, 96, func() *bitmap.Bitmap { return of(1, 30) }},
-		"scattered":  {20, 64 << 10, func() *bitmap.Bitmap { return random(1000, 1<<32) }},
-		"sparse":     {2, 1 << 20, func() *bitmap.Bitmap { return random(150_000, 1<<26) }},
-		"dense":      {2, 140 << 10, func() *bitmap.Bitmap { return random(200_000, 1<<20) }},
+		"calendar":  {5000, 96, func() *bitmap.Bitmap { return of(1, 30) }},
+		"scattered": {20, 64 << 10, func() *bitmap.Bitmap { return random(1000, 1<<32) }},
+		"sparse":    {2, 1 << 20, func() *bitmap.Bitmap { return random(150_000, 1<<26) }},
+		"dense":     {2, 140 << 10, func() *bitmap.Bitmap { return random(200_000, 1<<20) }},
+		"thinned result": {2, 140 << 10, func() *bitmap.Bitmap {
+			const chunks = 200
+			ones := must(bitmap.FromBytes(bytes.Repeat([]byte{0xff}, chunks*chunkBytes)))
+			b := bitmap.And(ones, ones)
+			for i := range int64(chunks) {
+				if i%20 != 0 {
+					must(b.WriteAt(make([]byte, chunkBytes), i*chunkBytes))
+				}
+			}
+			return b
+		}},
+		"cut result": {2, 300 << 10, func() *bitmap.Bitmap {
+			ones := must(bitmap.FromBytes(bytes.Repeat([]byte{0xff}, 100*chunkBytes)))
+			b := bitmap.And(ones, ones)
+			if err := b.Resize(33 * chunkBytes); err != nil {
+				t.Fatal(err)
+			}
+			return b
+		}},
+		"short result": {2, 300 << 10, func() *bitmap.Bitmap {
+			ones := bytes.Repeat([]byte{0xff}, 100*chunkBytes)
+			return bitmap.And(must(bitmap.FromBytes(ones)), must(bitmap.FromBytes(ones[:33*chunkBytes])))
+		}},
 		"complement": {1, 8 << 20, func() *bitmap.Bitmap { return bitmap.Not(random(1000, 1<<32)) }},
 	} {
 		bs := make([]*bitmap.Bitmap, c.copies)

@@ -45,6 +45,19 @@ func (k *block) wordsBytes() int32 { return 8 * int32(cap(k.words)) }
 
 func countOnes(words []uint64) int32 { return int32(wide.Count(words)) }
 
+// countBetween returns the number of set bits with from <= offset < to.
+func (k *block) countBetween(from, to int) int {
+	if to = min(to, 64*len(k.words)); from >= to {
+		return 0
+	}
+	first, last := from/64, (to-1)/64
+	outside := bits.OnesCount64(k.words[first]&(1<<(from%64)-1)) + bits.OnesCount64(k.words[last]>>((to-1)%64)>>1)
+	if last-first > len(k.words)/2 { // the rest is less to count
+		return int(k.count) - wide.Count(k.words[:first]) - wide.Count(k.words[last+1:]) - outside
+	}
+	return wide.Count(k.words[first:last+1]) - outside
+}
+
 // wordsFor returns how many words hold a number of bytes.
 func wordsFor(bytes int) int { return (bytes + 7) / 8 }
 

@@ -170,7 +170,7 @@ func (b *Bitmap) countBetween(from, to int64) int64 {
 		case from <= base && base+chunkBits <= to:
 			count += int64(k.count)
 		default:
-			count += int64(k.bits().OnesBetween(uint(max(from-base, 0)), uint(min(to-base, chunkBits))))
+			count += int64(k.countBetween(int(max(from-base, 0)), int(min(to-base, chunkBits))))
 		}
 	}
 	return count

@@ -70,14 +70,12 @@ func readFields[R any](c *Commands, key string, names []string, f func(h *value.
 	}))
 }
 
-// editFields returns f of each name, or a zero value for a field that is missing.
-func editFields[R any](c *Commands, key string, how intent, names []string, f func(h *value.Hash, k *engine.Key, name, val string) R) ([]R, error) {
+// editFields returns f of each name, or zero values if the key is missing.
+func editFields[R any](c *Commands, key string, how intent, names []string, f func(h *value.Hash, k *engine.Key, name string) R) ([]R, error) {
 	results := make([]R, len(names))
 	_, err := editTimed(c, key, how, func(h *value.Hash, k *engine.Key) (none struct{}, _ error) {
 		for i, name := range names {
-			if val, ok := h.Get(name, k.KnownNow()); ok {
-				results[i] = f(h, k, name, val)
-			}
+			results[i] = f(h, k, name)
 		}
 		return none, nil
 	})
@@ -159,8 +157,9 @@ func (c *Commands) HDel(key string, names ...string) (removed int, err error) {
 //
 // Cost: O(m). Redis: HGETDEL.
 func (c *Commands) HGetDel(key string, names ...string) ([]Maybe[string], error) {
-	return editFields(c, key, shrink, names, func(h *value.Hash, k *engine.Key, name, val string) Maybe[string] {
-		return maybe(val, h.Remove(k.Journal(), name, k.KnownNow()))
+	return editFields(c, key, shrink, names, func(h *value.Hash, k *engine.Key, name string) Maybe[string] {
+		val, ok := h.Get(name, k.KnownNow())
+		return maybe(val, ok && h.Remove(k.Journal(), name, k.KnownNow()))
 	})
 }
 

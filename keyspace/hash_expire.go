@@ -19,9 +19,12 @@ const (
 	FieldDeleted                     // the deadline had passed
 )
 
-// expireField is applyTo for a field that exists.
+// expireField is applyTo for a field.
 func expireField(x expiry, h *value.Hash, k *engine.Key, name string, opts ExpireOptions) FieldOutcome {
-	old := h.Deadline(name)
+	old, ok := h.LiveDeadline(name, k.KnownNow())
+	if !ok {
+		return FieldMissing
+	}
 	deadline, passed := x.resolve(k, old)
 	switch {
 	case !opts.allow(old, deadline):
@@ -84,7 +87,7 @@ func (c *Commands) expireFields(key string, x expiry, opts ExpireOptions, names 
 	if count([]bool{opts.NX, opts.XX, opts.GT, opts.LT}, func(set bool) bool { return set }) > 1 {
 		return nil, badArgument(key, invalidOptions("more than one of NX, XX, GT and LT"))
 	}
-	return editFields(c, key, modify, names, func(h *value.Hash, k *engine.Key, name, _ string) FieldOutcome {
+	return editFields(c, key, modify, names, func(h *value.Hash, k *engine.Key, name string) FieldOutcome {
 		return expireField(x, h, k, name, opts)
 	})
 }
@@ -100,8 +103,8 @@ type FieldTTL struct {
 // Cost: O(m). Redis: HTTL, HPTTL.
 func (c *Commands) HTTL(key string, names ...string) ([]FieldTTL, error) {
 	return readFields(c, key, names, func(h *value.Hash, name string, now int64) (f FieldTTL) {
-		if h.Contains(name, now) {
-			f.TTL, f.State = timeLeft(h.Deadline(name), now)
+		if deadline, ok := h.LiveDeadline(name, now); ok {
+			f.TTL, f.State = timeLeft(deadline, now)
 		}
 		return f
 	})
@@ -118,8 +121,8 @@ type FieldDeadline struct {
 // Cost: O(m). Redis: HEXPIRETIME, HPEXPIRETIME.
 func (c *Commands) HExpireTime(key string, names ...string) ([]FieldDeadline, error) {
 	return readFields(c, key, names, func(h *value.Hash, name string, now int64) (f FieldDeadline) {
-		if h.Contains(name, now) {
-			f.Deadline, f.State = deadlineTime(h.Deadline(name))
+		if deadline, ok := h.LiveDeadline(name, now); ok {
+			f.Deadline, f.State = deadlineTime(deadline)
 		}
 		return f
 	})
@@ -143,9 +146,10 @@ func (c *Commands) HGetExWith(key string, opts GetExOptions, names ...string) ([
 	if err != nil {
 		return nil, badArgument(key, err)
 	}
-	return editFields(c, key, modify, names, func(h *value.Hash, k *engine.Key, name, val string) Maybe[string] {
+	return editFields(c, key, modify, names, func(h *value.Hash, k *engine.Key, name string) Maybe[string] {
+		val := maybe(h.Get(name, k.KnownNow()))
 		expireField(x, h, k, name, ExpireOptions{})
-		return maybe(val, true)
+		return val
 	})
 }
 

@@ -3,8 +3,6 @@ package keyspace
 import (
 	"time"
 
-	"github.com/cinnabar/cinnabar/bitmap"
-	"github.com/cinnabar/cinnabar/internal/span"
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
@@ -249,79 +247,4 @@ func (c *Commands) mset(pairs []KeyValue, replace bool) (bool, error) {
 		}
 		return true, nil
 	})
-}
-
-// StrLen returns the length in bytes of the string at key.
-//
-// Cost: O(1). Redis: STRLEN.
-func (c *Commands) StrLen(key string) (n int, err error) {
-	err = c.readString(key, func(s value.String) { n = s.Len() })
-	return n, err
-}
-
-// GetRange returns the bytes from start to stop of the string at key.
-//
-// Cost: O(m) at most. Redis: GETRANGE.
-func (c *Commands) GetRange(key string, start, stop int) (part string, err error) {
-	err = c.readString(key, func(s value.String) { part = s.Slice(span.Clamp(start, stop, s.Len())) })
-	return part, err
-}
-
-// Append adds val to the end of the string at key, which it creates if need
-// be, and returns the new length.
-//
-// Cost: O(m), amortized. Redis: APPEND.
-func (c *Commands) Append(key, val string) (length int, err error) {
-	return write(c, key, func(k *engine.Key) (int, error) {
-		e, err := k.Lookup(value.StringKind)
-		if err != nil {
-			return 0, err
-		}
-		if e == nil {
-			return len(val), k.PutText(val, value.Never)
-		}
-		s := e.AsString()
-		return overwrite(k, s, s.Len(), val)
-	})
-}
-
-// SetRange overwrites the string at key from offset on, padding it with zero
-// bytes if it is shorter, and returns the new length. An empty val does nothing.
-//
-// Cost: O(m), amortized. Redis: SETRANGE.
-func (c *Commands) SetRange(key string, offset int, val string) (length int, err error) {
-	if err := atLeast("offset", offset, 0); err != nil {
-		return 0, badArgument(key, err)
-	}
-	return write(c, key, func(k *engine.Key) (int, error) {
-		e, err := k.Lookup(value.StringKind)
-		if err != nil {
-			return 0, err
-		}
-		return overwrite(k, e.AsString(), offset, val)
-	})
-}
-
-// overwrite puts val into s, the string at k, and returns the new length.
-func overwrite(k *engine.Key, s value.String, offset int, val string) (int, error) {
-	if val == "" {
-		return s.Len(), nil
-	}
-	if offset > bitmap.MaxBytes-len(val) {
-		return 0, ErrTooLarge
-	}
-	if err := k.Fits(len(val)); err != nil {
-		return 0, err
-	}
-	length := max(s.Len(), offset+len(val))
-	if length > value.InlineMax || s.IsBitmap() {
-		return editKeyBits(k, func(b *value.Bits, e engine.Edit) (int, error) {
-			b.WriteAt(e.Journal, []byte(val), offset)
-			return length, nil
-		})
-	}
-	var buf [value.InlineMax]byte
-	s.ReadAt(buf[:length], 0)
-	copy(buf[offset:], val)
-	return length, k.PutText(string(buf[:length]), k.Entry().Deadline())
 }

@@ -8,8 +8,7 @@ func (s *Seq[K, V, T]) Move(pos Pos[K, V], key K, v V) PageID {
 		s.Delete(pos, 1)
 		return s.Insert(key, v)
 	}
-	p.cut(pos.index, 1)
-	p.insert(s.searchPage(p, key, s.owner.Tie(v)), key, v)
+	p.replace(pos.index, s.searchPage(p, key, s.owner.Tie(v)), key, v)
 	return p.id
 }
 

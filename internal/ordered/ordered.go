@@ -103,7 +103,12 @@ func (s *Seq[K, V, T]) SeekPast(key K) Pos[K, V] {
 // Find returns the position of the item with this key and tie, and true, or
 // else the position that such an item would take.
 func (s *Seq[K, V, T]) Find(key K, tie T) (pos Pos[K, V], found bool) {
-	pos = s.search(key, tie)
+	if s.first == nil {
+		return pos, false
+	}
+	p := s.pageOf(key, tie)
+	s.expectKeys(p)
+	pos = Pos[K, V]{p, s.searchPage(p, key, tie)}
 	keys, values := pos.After()
 	return pos, len(keys) > 0 && keys[0] == key && s.owner.Tie(values[0]) == tie
 }
@@ -145,14 +150,6 @@ func (s *Seq[K, V, T]) Rank(pos Pos[K, V]) int {
 		return s.Len()
 	}
 	return s.counts.before(pos.page.id) + pos.index
-}
-
-func (s *Seq[K, V, T]) search(key K, tie T) Pos[K, V] {
-	if s.first == nil {
-		return Pos[K, V]{}
-	}
-	p := s.pageOf(key, tie)
-	return Pos[K, V]{p, s.searchPage(p, key, tie)}
 }
 
 // searchPage returns the number of items on p that sort before key and tie.

@@ -64,6 +64,19 @@ func (p *page[K, V]) insert(i int, key K, v V) {
 	p.keys[i], p.values[i] = key, v
 }
 
+// replace is insert at index i and then cut of the item that was at index old. It
+// moves only the items between the two.
+func (p *page[K, V]) replace(old, i int, key K, v V) {
+	to, from, n := i+1, i, old-i
+	if i > old {
+		i--
+		to, from, n = old, old+1, i-old
+	}
+	copy(p.keys[to:], p.keys[from:from+n])
+	copy(p.values[to:], p.values[from:from+n])
+	p.keys[i], p.values[i] = key, v
+}
+
 // stride is the number of 8-byte keys in a cache line.
 const stride = 8
 

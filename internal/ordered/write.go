@@ -22,7 +22,9 @@ func (s *Seq[K, V, T]) Insert(key K, v V) PageID {
 	}
 	pos := s.End()
 	if !s.sortsLast(key, v) {
-		pos = s.search(key, s.owner.Tie(v))
+		tie := s.owner.Tie(v)
+		p := s.pageOf(key, tie)
+		pos = Pos[K, V]{p, s.searchPage(p, key, tie)}
 	}
 	return s.insertAt(pos, key, v)
 }

@@ -4,8 +4,7 @@ package wide
 
 import (
 	"encoding/binary"
-
-	"github.com/bits-and-blooms/bitset"
+	"math/bits"
 )
 
 // An Op is an operation on two words.
@@ -46,7 +45,10 @@ func (op Op) Apply(dst, x, y []uint64) {
 // Count returns the number of set bits.
 func Count(words []uint64) int {
 	done, count := countStrides(words)
-	return count + int(bitset.From(words[done:]).Count())
+	for _, w := range words[done:] {
+		count += bits.OnesCount64(w)
+	}
+	return count
 }
 
 // Unpack writes words to p in Redis's layout, where each byte has its first bit

@@ -110,8 +110,8 @@ func (b *bound) everything() netGrowth {
 	return netGrowth{bytes: -b.bytes.Load(), fixed: -b.fixed.Load(), keys: -b.keys.Load()}
 }
 
-// makeRoom reclaims expired keys ahead of the sweep when memory is short, so
-// that they never cost a refusal or a live key.
+// makeRoom reclaims a batch of expired keys ahead of the sweep when memory is
+// short, so that they seldom cost a refusal or a live key.
 func (e *Engine) makeRoom() {
 	if e.bound != nil {
 		e.sweepIfShort()

@@ -24,17 +24,25 @@ const (
 	entryOverhead = 52
 )
 
-func entryData(key, text string) string {
+// entryData returns the data of a key whose string is text and any more.
+func entryData(key, text string, more ...string) string {
+	size := 1 + len(key) + len(text)
+	for _, part := range more {
+		size += len(part)
+	}
 	var b strings.Builder
 	if len(key) < longKey {
-		b.Grow(1 + len(key) + len(text))
+		b.Grow(size)
 		b.WriteByte(byte(len(key)))
 	} else {
-		b.Grow(5 + len(key) + len(text))
+		b.Grow(size + 4)
 		b.Write(binary.LittleEndian.AppendUint32([]byte{longKey}, uint32(len(key))))
 	}
 	b.WriteString(key)
 	b.WriteString(text)
+	for _, part := range more {
+		b.WriteString(part)
+	}
 	return b.String()
 }
 

@@ -122,13 +122,16 @@ func (k *Key) Read(kind value.Kind) (*Entry, error) {
 // PutText makes the key a string.
 func (k *Key) PutText(text string, deadline int64) error {
 	if len(text) <= value.InlineMax {
-		return k.put(text, nil, deadline)
+		return k.put(nil, deadline, text)
 	}
 	if err := k.Fits(len(text)); err != nil {
 		return err
 	}
 	return k.Put(value.TextOf(text), deadline)
 }
+
+// PutParts makes the key a string of parts, at most [value.InlineMax] bytes in all.
+func (k *Key) PutParts(deadline int64, parts ...string) error { return k.put(nil, deadline, "", parts...) }
 
 // Fits returns an error if n bytes of string could never be stored, so that
 // they need not be copied first.
@@ -154,15 +157,15 @@ func (k *Key) PutWeighed(v value.Value, deadline int64) error {
 		k.Delete()
 		return nil
 	}
-	return k.put("", v.Boxed(), deadline)
+	return k.put(v.Boxed(), deadline, "")
 }
 
-func (k *Key) put(text string, box *value.Box, deadline int64) error {
+func (k *Key) put(box *value.Box, deadline int64, text string, more ...string) error {
 	if len(k.name) > maxKeyLen {
 		return k.Fits(0)
 	}
 	k.Entry()
-	k.store(Entry{data: entryData(k.name, text), box: box, deadline: deadline})
+	k.store(Entry{data: entryData(k.name, text, more...), box: box, deadline: deadline})
 	return nil
 }
 
@@ -188,7 +191,7 @@ func (k *Key) CopyTo(dst *Key) error {
 	if entry.box != nil {
 		entry.box = entry.box.Value.Clone().Boxed()
 	}
-	return dst.put(entry.inline(), entry.box, entry.deadline)
+	return dst.put(entry.box, entry.deadline, entry.inline())
 }
 
 // MoveTo is CopyTo and Delete without the copy. The two keys differ.
@@ -196,7 +199,7 @@ func (k *Key) MoveTo(dst *Key) error {
 	k.Entry()
 	k.own()
 	entry := *k.entry
-	if err := dst.put(entry.inline(), entry.box, entry.deadline); err != nil {
+	if err := dst.put(entry.box, entry.deadline, entry.inline()); err != nil {
 		return err
 	}
 	k.Delete()

@@ -55,6 +55,15 @@ func (h *Hash) Deadline(name string) int64 {
 	return Never
 }
 
+// LiveDeadline is Deadline, and reports whether the field exists. One that has a
+// deadline takes no second look-up.
+func (h *Hash) LiveDeadline(name string, now int64) (deadline int64, ok bool) {
+	if deadline = h.Deadline(name); deadline != Never {
+		return deadline, deadline >= now
+	}
+	return Never, h.Contains(name, now)
+}
+
 // FirstDeadline returns the earliest deadline of any field.
 func (h *Hash) FirstDeadline() int64 {
 	if h.deadlines == nil {

@@ -1,0 +1,97 @@
+package keyspace
+
+import (
+	"strings"
+
+	"github.com/cinnabar/cinnabar/bitmap"
+	"github.com/cinnabar/cinnabar/internal/span"
+	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
+	"github.com/cinnabar/cinnabar/keyspace/internal/value"
+)
+
+// StrLen returns the length in bytes of the string at key.
+//
+// Cost: O(1). Redis: STRLEN.
+func (c *Commands) StrLen(key string) (n int, err error) {
+	err = c.readString(key, func(s value.String) { n = s.Len() })
+	return n, err
+}
+
+// GetRange returns the bytes from start to stop of the string at key.
+//
+// Cost: O(m) at most. Redis: GETRANGE.
+func (c *Commands) GetRange(key string, start, stop int) (part string, err error) {
+	err = c.readString(key, func(s value.String) { part = s.Slice(span.Clamp(start, stop, s.Len())) })
+	return part, err
+}
+
+// Append adds val to the end of the string at key, which it creates if need
+// be, and returns the new length.
+//
+// Cost: O(m), amortized. Redis: APPEND.
+func (c *Commands) Append(key, val string) (length int, err error) {
+	return c.overwrite(key, atEnd, val)
+}
+
+// SetRange overwrites the string at key from offset on, padding it with zero
+// bytes if it is shorter, and returns the new length. An empty val does nothing.
+//
+// Cost: O(m), amortized. Redis: SETRANGE.
+func (c *Commands) SetRange(key string, offset int, val string) (length int, err error) {
+	if err := atLeast("offset", offset, 0); err != nil {
+		return 0, badArgument(key, err)
+	}
+	return c.overwrite(key, offset, val)
+}
+
+// atEnd is the offset of Append.
+const atEnd = -1
+
+var padding = strings.Repeat("\x00", value.InlineMax)
+
+// overwrite puts val into the string at key, and returns the new length.
+func (c *Commands) overwrite(key string, offset int, val string) (int, error) {
+	// place returns where val goes in s, and how long that makes s.
+	place := func(s value.String) (at, length int, err error) {
+		if at = offset; offset == atEnd {
+			at = s.Len()
+		}
+		switch {
+		case val == "":
+			return 0, s.Len(), nil
+		case at > bitmap.MaxBytes-len(val):
+			return 0, 0, ErrTooLarge
+		}
+		return at, max(s.Len(), at+len(val)), nil
+	}
+	inPlace := func(b *value.Bits, e engine.Edit) (int, error) {
+		at, length, err := place(value.StringOf("", b))
+		if err == nil && val != "" {
+			b.WriteAt(e.Journal, []byte(val), at)
+		}
+		return length, err
+	}
+	return editOr(c, key, create, inPlace, func(k *engine.Key) (int, error) {
+		e, err := k.Lookup(value.StringKind)
+		if err != nil {
+			return 0, err
+		}
+		if e == nil && offset == atEnd {
+			return len(val), k.PutText(val, value.Never)
+		}
+		s := e.AsString()
+		at, length, err := place(s)
+		if err != nil || val == "" {
+			return length, err
+		}
+		if err := k.Fits(len(val)); err != nil {
+			return 0, err
+		}
+		if length > value.InlineMax || s.IsBitmap() {
+			return editKeyBits(k, inPlace)
+		}
+		old := s.Text()
+		before, after := old[:min(at, len(old))], old[min(at+len(val), len(old)):]
+		return length, k.PutParts(e.Deadline(), before, padding[:at-len(before)], val, after)
+	})
+}

@@ -38,7 +38,7 @@ func allocationRows(b *bench) {
 		z, s := fill(new(sortedSet), n, addToZSet), fill(new(set.Set[string]), n, addToSet)
 		l, g := fill(new(list.List[string]), n, addToList), fill(new(geo.Index[string]), n, addToIndex)
 		h := fill(new(hashmap.Map[string, int]), n, addCounter)
-		bits := must(bitmap.FromBytes(b.randomBytes(n)))
+		bits := must(bitmap.FromBytes(b.randomBytes(n, 1)))
 		return calls{
 			"zset Score":     func() { z.Score(member) },
 			"zset Rank":      func() { z.Rank(member) },

@@ -11,61 +11,83 @@ import (
 	"github.com/cinnabar/cinnabar/bitmap"
 )
 
-func (b *bench) randomBytes(n int) []byte {
+// randomBytes returns bytes in which one bit in 2^rarity is set.
+func (b *bench) randomBytes(n, rarity int) []byte {
 	p := make([]byte, 0, n+8)
 	for len(p) < n {
-		p = binary.LittleEndian.AppendUint64(p, b.rand.Uint64())
+		w := ^uint64(0)
+		for range rarity {
+			w &= b.rand.Uint64()
+		}
+		p = binary.LittleEndian.AppendUint64(p, w)
 	}
 	return p[:n]
 }
 
-func denseBitmapRows(b *bench) {
-	length := b.n(50*million) / 64 * 8
-	var (
-		ours   []*bitmap.Bitmap
-		theirs []kelindar.Bitmap
-		keys   command
-	)
-	need := func(operands int) {
-		for len(ours) < operands {
-			p, name := b.randomBytes(length), key(len(ours))
-			b.sendAll(1, func(int) command { return command{"SET", name, p} })
-			ours, theirs, keys = append(ours, must(bitmap.FromBytes(p))), append(theirs, kelindar.FromBytes(p)), append(keys, name)
-		}
-	}
-	bitop := func(op string, operands int) func(struct{}) command {
-		return func(struct{}) command { return slices.Concat(command{"BITOP", op, "result"}, keys[:operands]) }
-	}
-	const name = "bitmap of 50M bits, half set: "
+// denseBitmaps are the same bitmaps of 50M bits in every entrant.
+type denseBitmaps struct {
+	b      *bench
+	name   string
+	rarity int // one bit in 2^rarity is set
+	ours   []*bitmap.Bitmap
+	theirs []kelindar.Bitmap
+	keys   command
+}
 
-	b.row(name+"count all", func() result {
-		need(1)
-		return newRace(b, repeats(300), each(func(struct{}) int { return int(ours[0].Count()) })).
-			againstServers(times(10), readReply, func(struct{}) command { return command{"BITCOUNT", keys[0]} }).run()
+func (d *denseBitmaps) length() int { return d.b.n(50*million) / 64 * 8 }
+
+func (d *denseBitmaps) need(operands int) {
+	for len(d.ours) < operands {
+		p, name := d.b.randomBytes(d.length(), d.rarity), key(len(d.ours))
+		d.b.sendAll(1, func(int) command { return command{"SET", name, p} })
+		d.ours, d.theirs, d.keys = append(d.ours, must(bitmap.FromBytes(p))), append(d.theirs, kelindar.FromBytes(p)), append(d.keys, name)
+	}
+}
+
+func (d *denseBitmaps) bitop(op string, operands int) func(struct{}) command {
+	return func(struct{}) command { return slices.Concat(command{"BITOP", op, "result"}, d.keys[:operands]) }
+}
+
+func denseBitmapRows(b *bench) {
+	d := &denseBitmaps{b: b, name: "bitmap of 50M bits, half set: ", rarity: 1}
+	b.row(d.name+"count all", func() result {
+		d.need(1)
+		return newRace(b, repeats(300), each(func(struct{}) int { return int(d.ours[0].Count()) })).
+			againstServers(times(10), readReply, func(struct{}) command { return command{"BITCOUNT", d.keys[0]} }).run()
 	})
-	b.row(name+"count a range", func() result {
-		need(1)
-		ranges := picks(b, 500, length, func(i int) [2]int64 {
-			j := b.rand.IntN(length)
+	b.row(d.name+"count a range", func() result {
+		d.need(1)
+		ranges := picks(b, 500, d.length(), func(i int) [2]int64 {
+			j := b.rand.IntN(d.length())
 			return [2]int64{int64(min(i, j)), int64(max(i, j))}
 		})
-		return newRace(b, ranges, each(func(r [2]int64) int { return int(ours[0].CountByteRange(r[0], r[1])) })).
-			againstServers(times(10), readReply, func(r [2]int64) command { return command{"BITCOUNT", keys[0], r[0], r[1]} }).run()
+		return newRace(b, ranges, each(func(r [2]int64) int { return int(d.ours[0].CountByteRange(r[0], r[1])) })).
+			againstServers(times(10), readReply, func(r [2]int64) command { return command{"BITCOUNT", d.keys[0], r[0], r[1]} }).run()
 	})
-	b.row(name+"AND of 2", func() result {
-		need(2)
-		return newRace(b, repeats(20), each(func(struct{}) int { return bitmap.And(ours[0], ours[1]).ByteLen() })).
-			againstServers(times(1), readReply, bitop("AND", 2)).run()
+	b.row(d.name+"AND of 2", func() result {
+		d.need(2)
+		return newRace(b, repeats(20), each(func(struct{}) int { return bitmap.And(d.ours[0], d.ours[1]).ByteLen() })).
+			againstServers(times(1), readReply, d.bitop("AND", 2)).run()
 	})
-	b.row(name+"OR of 30", func() result {
-		need(30)
-		return newRace(b, repeats(5), each(func(struct{}) int { return bitmap.Or(ours...).ByteLen() })).
+	d.unionRow(times(2))
+}
+
+// A union of these never has every bit, so it reads all of its operands.
+func thinBitmapRow(b *bench) {
+	d := &denseBitmaps{b: b, name: "untuned bitmap of 50M bits, one in 16 set: ", rarity: 4}
+	d.unionRow(times(1))
+}
+
+func (d *denseBitmaps) unionRow(onServer goal) {
+	d.b.row(d.name+"OR of 30", func() result {
+		d.need(30)
+		return newRace(d.b, repeats(5), each(func(struct{}) int { return bitmap.Or(d.ours...).ByteLen() })).
 			against("kelindar", times(1), each(func(struct{}) int {
-				union := theirs[0].Clone(nil)
-				union.Or(theirs[1], theirs[2:]...)
+				union := d.theirs[0].Clone(nil)
+				union.Or(d.theirs[1], d.theirs[2:]...)
 				return 8 * len(union)
 			})).
-			againstServers(times(2), readReply, bitop("OR", 30)).run()
+			againstServers(onServer, readReply, d.bitop("OR", 30)).run()
 	})
 }
 

@@ -10,11 +10,11 @@ func editRows(b *bench) {
 	row := func(name string, edit func(db *keyspace.DB, offset int) int) {
 		b.row("edit: "+name+", on a value of 16 MB", func() result {
 			large, small := b.newDB(keyspace.Options{}), b.newDB(keyspace.Options{})
-			check(large.Set("text", string(b.randomBytes(b.n(16*million))), 0))
+			check(large.Set("text", string(b.randomBytes(b.n(16*million), 1)), 0))
 			// Both take the same offsets, so that cache misses do not pass for copying.
 			return newRace(b, picks(b, 5*thousand, smallLength-16, index), on(large, edit)).
 				against("from 1 KB", times(0.5), on(small, edit)).
-				after(func([]int) { check(small.Set("text", string(b.randomBytes(smallLength)), 0)) }).run()
+				after(func([]int) { check(small.Set("text", string(b.randomBytes(smallLength, 1)), 0)) }).run()
 		})
 	}
 	row("Append", func(db *keyspace.DB, _ int) int { return count(must(db.Append("text", tail)) > 0) })

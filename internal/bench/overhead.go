@@ -37,12 +37,28 @@ func overheadRows(b *bench, s size) {
 
 const overheadOps = 200 * thousand
 
-// versus is the row for one command, on the fixtures db and alone.
-func versus[T, C any](o overhead, name string, g goal, draw func() []T, db func() *keyspace.DB, alone func() C,
-	viaDB func(*keyspace.DB, T) int, direct func(C, T) int,
+// twins are two standalone structures with the same contents, for two entrants.
+type twins[C any] [2]func() *C
+
+func filledTwins[C any](n int, add func(*C, int)) twins[C] {
+	return twins[C]{filled(n, add), filled(n, add)}
+}
+
+// versus is the row for one command, on the fixtures db and alone. The standalone
+// call also runs under a mutex, which is the least that sharing it could cost.
+func versus[T, C any](o overhead, name string, g goal, draw func() []T, db func() *keyspace.DB, alone twins[C],
+	viaDB func(*keyspace.DB, T) int, direct func(*C, T) int,
 ) {
+	var mu sync.Mutex
+	locked := func(c *C, in T) int {
+		mu.Lock()
+		defer mu.Unlock()
+		return direct(c, in)
+	}
 	o.row(fmt.Sprintf("overhead %v: %s", o.size, name), func() result {
-		return newRace(o.bench, draw, on(db(), viaDB)).against("standalone", g, on(alone(), direct)).run()
+		return newRace(o.bench, draw, on(db(), viaDB)).
+			against("standalone", g, on(alone[0](), direct)).
+			against("under a mutex", goal{}, on(alone[1](), locked)).run()
 	})
 }
 
@@ -75,7 +91,7 @@ func addToList(l *list.List[string], i int)          { l.PushBack(value(i)) }
 
 func (o overhead) zsetRows() {
 	n := o.n(o.size)
-	db, z := o.filledDB(n, zadd), filled(n, addToZSet)
+	db, z := o.filledDB(n, zadd), filledTwins(n, addToZSet)
 	members, probes := picks(o.bench, overheadOps, n, key), picks(o.bench, overheadOps/2, n, o.probe)
 	zscore := func(db *keyspace.DB, m string) int { s, _, _ := db.ZScore("zset", m); return int(s) }
 	directScore := func(z *sortedSet, m string) int { s, _ := z.Score(m); return int(s) }
@@ -132,7 +148,7 @@ var escaped []keyspace.Z
 
 func (o overhead) setRows() {
 	n := o.n(o.size)
-	db, s := o.filledDB(n, sadd), filled(n, addToSet)
+	db, s := o.filledDB(n, sadd), filledTwins(n, addToSet)
 	versus(o, "SIsMember", plainOverhead, picks(o.bench, overheadOps, n, key), db, s,
 		func(db *keyspace.DB, m string) int { return count(must(db.SIsMember("set", m))) },
 		func(s *set.Set[string], m string) int { return count(s.Contains(m)) })
@@ -144,7 +160,7 @@ func (o overhead) setRows() {
 
 func (o overhead) hashRows() {
 	n := o.n(o.size)
-	db, h := o.filledDB(n, hset), filled(n, addToMap)
+	db, h := o.filledDB(n, hset), filledTwins(n, addToMap)
 	versus(o, "HGet", plainOverhead, picks(o.bench, overheadOps, n, key), db, h,
 		func(db *keyspace.DB, f string) int { v, _, _ := db.HGet("hash", f); return read(v) },
 		func(h *hashmap.Map[string, string], f string) int { v, _ := h.Get(f); return read(v) })
@@ -157,7 +173,7 @@ func (o overhead) hashRows() {
 
 func (o overhead) listRows() {
 	n := o.n(o.size)
-	db, l := o.filledDB(n, rpush), filled(n, addToList)
+	db, l := o.filledDB(n, rpush), filledTwins(n, addToList)
 	versus(o, "LIndex", plainOverhead, picks(o.bench, overheadOps, n, index), db, l,
 		func(db *keyspace.DB, i int) int { v, _, _ := db.LIndex("list", i); return read(v) },
 		func(l *list.List[string], i int) int { v, _ := l.At(i); return read(v) })
@@ -177,7 +193,7 @@ func (o overhead) listRows() {
 func (o overhead) bitmapRows() {
 	n := o.n(o.size)
 	db := o.filledDB(n, func(db *keyspace.DB, i int) { must(db.SetBit("bits", uint32(i), i%2 == 0)) })
-	bits := filled(n, func(m *bitmap.Bitmap, i int) { m.SetBit(uint32(i), i%2 == 0) })
+	bits := filledTwins(n, func(m *bitmap.Bitmap, i int) { m.SetBit(uint32(i), i%2 == 0) })
 	versus(o, "GetBit", plainOverhead, picks(o.bench, overheadOps, n, index), db, bits,
 		func(db *keyspace.DB, i int) int { return count(must(db.GetBit("bits", uint32(i)))) },
 		func(m *bitmap.Bitmap, i int) int { return count(m.GetBit(uint32(i))) })

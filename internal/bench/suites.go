@@ -41,7 +41,7 @@ func wideSuite() []group {
 	for _, f := range untunedFamilies {
 		groups = append(groups, over(f.rows, ten, untunedSize)...)
 	}
-	return slices.Concat(groups, over(untunedBoardRows, untunedBoards...), []group{integerBoardRows, skewedKeyRows, cityRows, boundedRows})
+	return slices.Concat(groups, over(untunedBoardRows, untunedBoards...), []group{integerBoardRows, thinBitmapRow, skewedKeyRows, cityRows, boundedRows})
 }
 
 // over returns a group of rows for each subject.

@@ -69,6 +69,9 @@ func readKeys[R any](c *Commands, keys []string, f func(op *engine.Op) (R, error
 
 // Helpers with a collection in their signature are functions and not methods.
 // Otherwise every package that imports this one compiles the generic structures.
+//
+// Each type's read helper is kept from inlining, which would leave the calls in
+// its closure as calls.
 
 // A collection is a hash, list, set or sorted set.
 type collection[T any] interface {

@@ -73,7 +73,7 @@ func takeDue(count int, lease time.Duration) taker {
 		if lease == 0 {
 			return popMembers(Lowest, due)(z, k.Edit())
 		}
-		members := collectRanks(z.Members(), ranks{to: due}, newZ)
+		members := collectRanks(z.Members(), ranks{to: due})
 		for _, m := range members {
 			z.Set(k.Journal(), m.Member, DueAt("", time.UnixMicro(k.NowMicro()).Add(lease)).Score)
 		}

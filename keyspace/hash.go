@@ -14,6 +14,7 @@ type Field struct {
 	Name, Value string
 }
 
+//go:noinline
 func readHash(c *Commands, key string, f func(h *value.Hash, now int64)) error {
 	return c.access.Read(key, value.HashKind, func(e *engine.Entry, now int64) { f(e.Value().(*value.Hash), now) })
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/cinnabar/cinnabar/list"
 )
 
+//go:noinline
 func readList(c *Commands, key string, f func(l *list.List[string])) error {
 	return c.access.Read(key, value.ListKind, func(e *engine.Entry, _ int64) { f(e.Value().(*value.List).Items()) })
 }

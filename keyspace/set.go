@@ -8,6 +8,7 @@ import (
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
+//go:noinline
 func readSet(c *Commands, key string, f func(s *value.Set)) error {
 	return c.access.Read(key, value.SetKind, func(e *engine.Entry, _ int64) { f(e.Value().(*value.Set)) })
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
+//go:noinline
 func (c *Commands) readString(key string, f func(s value.String)) error {
 	return c.access.Read(key, value.StringKind, func(e *engine.Entry, _ int64) { f(e.AsString()) })
 }

@@ -2,6 +2,7 @@ package keyspace
 
 import (
 	"math"
+	"slices"
 
 	"github.com/cinnabar/cinnabar/internal/span"
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
@@ -18,6 +19,7 @@ type Z struct {
 
 func newZ(member string, score float64) Z { return Z{member, score} }
 
+//go:noinline
 func readZSet(c *Commands, key string, f func(z *value.Sorted)) error {
 	return c.access.Read(key, value.ZSetKind, func(e *engine.Entry, _ int64) { f(e.Value().(*value.ZSet).Members()) })
 }
@@ -180,21 +182,20 @@ func (c *Commands) around(key, member string, n int, rev bool) (members []Ranked
 		if !ok {
 			return
 		}
-		r := ranks{rev: rev}
-		r.from, r.to = span.Around(rank, n, z.Len())
-		next := r.from
-		if rev {
-			next = z.Len() - r.to
+		from, to := span.Around(rank, n, z.Len())
+		members = make([]RankedZ, 0, to-from)
+		for member, score := range z.Range(from, to-1) {
+			if rank = from + len(members); rev {
+				rank = z.Len() - 1 - rank
+			}
+			members = append(members, RankedZ{Z{member, score}, rank})
 		}
-		members = collectRanks(z, r, newRankedZ)
-		for i := range members {
-			members[i].Rank = next + i
+		if rev {
+			slices.Reverse(members)
 		}
 	})
 	return members, err
 }
-
-func newRankedZ(member string, score float64) RankedZ { return RankedZ{Z: Z{member, score}} }
 
 // ZRandMember returns any member with equal chance, or false if there is none.
 //
@@ -278,7 +279,7 @@ func popMembers(end ZEnd, count int) popper[*value.ZSet, Z] {
 			return members, nil
 		}
 		r := ranks{to: z.Members().Len(), rev: end == Highest}.limit(0, count)
-		members := collectRanks(z.Members(), r, newZ)
+		members := collectRanks(z.Members(), r)
 		z.RemoveRanks(e.Journal, r.from, r.to)
 		return members, nil
 	}

@@ -146,7 +146,7 @@ func combineZSets(c *Commands, combine combiner, opts ZCombineOptions, keys []st
 	if err != nil {
 		return nil, err
 	}
-	return collectRanks(z, ranks{to: z.Len()}, newZ), nil
+	return collectRanks(z, ranks{to: z.Len()}), nil
 }
 
 func storeZSets(c *Commands, combine combiner, dst string, opts ZCombineOptions, keys []string) (int, error) {

@@ -50,8 +50,8 @@ func (r ranks) limit(offset, count int) ranks {
 	return ranks{r.from + offset, r.from + offset + count, false}
 }
 
-func collectRanks[R any](z *value.Sorted, r ranks, f func(string, float64) R) []R {
-	results := make([]R, r.to-r.from)
+func collectRanks(z *value.Sorted, r ranks) []Z {
+	results := make([]Z, r.to-r.from)
 	if len(results) == 0 {
 		return results
 	}
@@ -60,7 +60,7 @@ func collectRanks[R any](z *value.Sorted, r ranks, f func(string, float64) R) []
 		i, step = len(results)-1, -1
 	}
 	for member, score := range z.Range(r.from, r.to-1) {
-		results[i] = f(member, score)
+		results[i] = Z{member, score}
 		i += step
 	}
 	return results
@@ -102,7 +102,7 @@ func (c *Commands) readRange(key string, s selector) (members []Z, err error) {
 	if err := s.validate(key); err != nil {
 		return nil, err
 	}
-	err = readZSet(c, key, func(z *value.Sorted) { members = collectRanks(z, selectRanks(z, &s), newZ) })
+	err = readZSet(c, key, func(z *value.Sorted) { members = collectRanks(z, selectRanks(z, &s)) })
 	return members, err
 }
 

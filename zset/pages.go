@@ -12,6 +12,21 @@ func init() {
 		}
 		return nil, nil
 	}
+	zpages.ScoreBeforeWrite = func(set any, member string, score float64, relative bool) (float64, bool) {
+		s := set.(*Set[string, float64])
+		if s.large == nil {
+			return s.Score(member)
+		}
+		if !relative {
+			s.large.order.ExpectWrite(score)
+		}
+		e := s.large.entries.Lookup(member).Entry
+		if e == nil {
+			return 0, false
+		}
+		s.large.order.ExpectPage(e.Value.page)
+		return e.Value.score, true
+	}
 }
 
 // Pair implements [zpages.Members].

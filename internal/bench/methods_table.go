@@ -158,7 +158,9 @@ var listStructure = structureOf("list", building(addToList), []method[list.List[
 })
 
 // randomBitmap has a byte for each element.
-func randomBitmap(b *bench, _, n int) *bitmap.Bitmap { return must(bitmap.FromBytes(b.randomBytes(n, 1))) }
+func randomBitmap(b *bench, _, n int) *bitmap.Bitmap {
+	return must(bitmap.FromBytes(b.randomBytes(n, 1)))
+}
 
 func (c *call) offset() uint32 { return 8 * uint32(c.index) }
 

@@ -18,3 +18,8 @@ type Members interface {
 // Of returns the parts of a *zset.Set[string, float64], to be read until its next
 // write, or nil if the set is too small to have pages. Package zset sets it.
 var Of func(set any) (*Order, Members)
+
+// ScoreBeforeWrite is Score on such a set, for a member that is about to be given
+// a score, or with relative to have it added. It starts to fetch the pages, as
+// the write would during its own look-up. Package zset sets it.
+var ScoreBeforeWrite func(set any, member string, score float64, relative bool) (old float64, ok bool)

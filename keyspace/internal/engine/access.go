@@ -28,29 +28,41 @@ func (a *Access) Read(key string, kind value.Kind, f func(entry *Entry, now int6
 	s := &e.shards[shardIndex(hash)]
 	s.mu.RLock()
 	entry, id := s.find(key, hash)
+	if entry == nil {
+		return e.readMissing(s, key, kind)
+	}
+	found := entry.Kind()
 	var now int64
-	if entry != nil && entry.timed() {
+	if entry.deadline != value.Never || found == value.HashKind && entry.timed() {
 		if now = e.clock.millis(); entry.expired(now) {
-			entry = nil
+			return e.readMissing(s, key, kind)
 		}
 	}
-	if entry == nil || kind == value.AnyKind || entry.Kind() != kind {
-		if kind != value.AnyKind {
-			s.countRead(e, entry != nil, id)
-		} else if entry != nil {
-			f(entry, now)
-		}
+	switch kind {
+	case found:
+		s.use(e, id)
+		f(entry, now)
+		s.drainHits(e, s.mu.leave(oneHit-oneReader))
+	case value.AnyKind:
+		f(entry, now)
 		s.mu.RUnlock()
-		if entry == nil && e.closed.Load() {
-			return wrap(key, ErrClosed)
-		} else if entry != nil && kind != value.AnyKind {
-			return wrap(key, ErrWrongType)
-		}
-		return nil
+	default:
+		s.countRead(e, true, id)
+		s.mu.RUnlock()
+		return wrap(key, ErrWrongType)
 	}
-	s.use(e, id)
-	f(entry, now)
-	s.drainHits(e, s.mu.leave(oneHit-oneReader))
+	return nil
+}
+
+// readMissing ends a Read that holds s and has found nothing.
+func (e *Engine) readMissing(s *shard, key string, kind value.Kind) error {
+	if kind != value.AnyKind {
+		s.countRead(e, false, -1)
+	}
+	s.mu.RUnlock()
+	if e.closed.Load() {
+		return wrap(key, ErrClosed)
+	}
 	return nil
 }
 

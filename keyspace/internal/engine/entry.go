@@ -61,6 +61,11 @@ func (e *Entry) Key() string {
 	return e.data[from:to]
 }
 
+func (e *Entry) hasShortKey(key string) bool {
+	d := e.data
+	return len(key) < longKey && len(key) < len(d) && int(d[0]) == len(key) && d[1:1+len(key)] == key
+}
+
 func (e *Entry) inline() string {
 	_, to := e.keyBounds()
 	return e.data[to:]

@@ -131,7 +131,9 @@ func (k *Key) PutText(text string, deadline int64) error {
 }
 
 // PutParts makes the key a string of parts, at most [value.InlineMax] bytes in all.
-func (k *Key) PutParts(deadline int64, parts ...string) error { return k.put(nil, deadline, "", parts...) }
+func (k *Key) PutParts(deadline int64, parts ...string) error {
+	return k.put(nil, deadline, "", parts...)
+}
 
 // Fits returns an error if n bytes of string could never be stored, so that
 // they need not be copied first.

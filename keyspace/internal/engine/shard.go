@@ -42,11 +42,15 @@ func (s *shard) find(key string, hash uint64) (*Entry, int) {
 	if s.entries.Len() == 0 {
 		return nil, -1
 	}
-	if id := s.index.Home(hash).Likeliest(hash); id >= 0 { // without a loop's overhead
-		if entry := s.entries.At(id); entry.Key() == key {
+	if id := s.index.Home(hash).Likeliest(hash); id >= 0 { // nearly always, and with no loop
+		if entry := s.entries.At(id); entry.hasShortKey(key) {
 			return entry, id
 		}
 	}
+	return s.probe(key, hash)
+}
+
+func (s *shard) probe(key string, hash uint64) (*Entry, int) {
 	for id := range s.index.Candidates(hash) {
 		if entry := s.entries.At(id); entry.Key() == key {
 			return entry, id

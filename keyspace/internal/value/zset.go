@@ -58,10 +58,7 @@ func (z *ZSet) Add(j *Journal, member string, score float64, incr bool, opts zse
 		z.textBytes += TextSize(len(member))
 		return z.apply(strings.Clone(member), score, incr, opts)
 	}
-	if order, _ := zpages.Of(&z.members); order != nil && !incr { // as Add would, before its look-up
-		order.ExpectWrite(score)
-	}
-	old, existed := z.members.Score(member)
+	old, existed := zpages.ScoreBeforeWrite(&z.members, member, score, incr)
 	if !existed {
 		member = strings.Clone(member)
 	}

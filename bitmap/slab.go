@@ -9,7 +9,7 @@ import "slices"
 // slabBlocks is the most blocks in a slab, which is then 256 KiB.
 const slabBlocks = 32
 
-// A slabID is one more than the first key in a slab, or 0 for no slab.
+// A slabID is one more than the key that a slab was made for, or 0 for no slab.
 type slabID uint16
 
 // space returns where the words of the block for key will be, if it is added next.

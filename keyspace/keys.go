@@ -130,8 +130,8 @@ func (c *Commands) MemoryUsage(key string) (bytes int64, ok bool, err error) {
 	return bytes, ok, err
 }
 
-// Keys returns the keys that match a Redis glob, in no order. All writes wait
-// for it, which they do not for [Commands.ScanSeq].
+// Keys returns the keys that match a Redis glob, in no order. Writes may have
+// to wait for all of it, which they do not for [Commands.ScanSeq].
 //
 // Cost: O(n) for n keys. Redis: KEYS.
 func (c *Commands) Keys(pattern string) (keys []string, err error) {

@@ -14,13 +14,18 @@ type AddOptions struct {
 	LT bool // only lower an existing member's score; excludes GT
 }
 
+var (
+	errNX = fmt.Errorf("%w: NX excludes XX, GT and LT", ErrInvalidOptions)
+	errGT = fmt.Errorf("%w: GT excludes LT", ErrInvalidOptions)
+)
+
 // Validate returns [ErrInvalidOptions] if o has conditions that exclude each other.
 func (o AddOptions) Validate() error {
 	switch {
 	case o.NX && (o.XX || o.GT || o.LT):
-		return fmt.Errorf("%w: NX excludes XX, GT and LT", ErrInvalidOptions)
+		return errNX
 	case o.GT && o.LT:
-		return fmt.Errorf("%w: GT excludes LT", ErrInvalidOptions)
+		return errGT
 	}
 	return nil
 }

@@ -126,10 +126,10 @@ func (l *large[M, S]) warm(ids []uint32) {
 	}
 	var members [2 * ordered.PageSize]M
 	var found [len(members)]int
+	l.entries.Expect(ids)
 	for i, id := range ids {
 		members[2*i], members[2*i+1] = l.Tie(id), l.entries.At(l.entries.Len()-1-i).Key
 	}
-	loadTexts(members[:2*len(ids)])
 	l.entries.FindEach(members[:2*len(ids)], found[:])
 }
 

@@ -87,11 +87,11 @@ func (s *Set[M, S]) walkPages(pos ordered.Pos[S, uint32], left int, w *walk[M, S
 		if n == 0 {
 			return
 		}
+		if entries.Len() > uncachedLen {
+			entries.Expect(ids[:n])
+		}
 		for i, id := range ids[:n] {
 			members[i] = entries.At(int(id)).Key
-		}
-		if entries.Len() > uncachedLen {
-			loadTexts(members[:n])
 		}
 		for i := range n {
 			p := pair[M, S]{members[i], scores[i]}
@@ -123,20 +123,6 @@ func (w *walk[M, S]) gather(pos ordered.Pos[S, uint32], scores []S, ids []uint32
 		}
 	}
 	return n, pos
-}
-
-// loadTexts brings members that are strings into the cache. Inlined, its loads
-// would be dropped.
-//
-//go:noinline
-func loadTexts[M Member](members []M) (sum byte) {
-	strings, _ := any(members).([]string)
-	for _, s := range strings {
-		if s != "" {
-			sum += s[0]
-		}
-	}
-	return sum
 }
 
 // take returns the walk's next items, at most n and all from one page, and the

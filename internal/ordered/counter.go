@@ -128,7 +128,7 @@ func (c *counter[K]) insertAfter(prev, next child[K], count uint32) {
 	b.len++
 }
 
-// remove takes out a child[K], and credits the one before with any items it had.
+// remove takes out a child, and credits the one before with any items it had.
 func (c *counter[K]) remove(gone child[K]) {
 	at := *c.linkOf(gone)
 	b := at.parent

@@ -2,6 +2,9 @@ package ordered
 
 import "github.com/cinnabar/cinnabar/internal/prefetch"
 
+// No page is nil. The tests for that here replace the compiler's own, which read
+// the page and so would wait for it.
+
 // More pages than this do not fit in a processor's nearer caches.
 const uncachedPages = 500
 
@@ -18,8 +21,8 @@ func (s *Seq[K, V, T]) ExpectPage(id PageID) {
 
 // ExpectValues starts to fetch what [Seq.Locate] reads.
 func (s *Seq[K, V, T]) ExpectValues(id PageID) {
-	if s.Cold() {
-		prefetch.Of(&s.pages[id].values)
+	if p := s.pages[id]; s.Cold() && p != nil {
+		prefetch.Of(&p.values)
 	}
 }
 
@@ -32,7 +35,7 @@ func (s *Seq[K, V, T]) ExpectWrite(key K) {
 
 // expectKeys spares a search waiting for a page's length and then for its keys.
 func (s *Seq[K, V, T]) expectKeys(p *page[K, V]) {
-	if s.Cold() {
+	if s.Cold() && p != nil {
 		prefetch.Of(&p.len)
 		prefetch.Of(&p.keys)
 	}

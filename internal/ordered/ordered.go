@@ -56,7 +56,7 @@ func (s *Seq[K, V, T]) Len() int { return int(s.counts.total) }
 
 // MemoryUsage estimates the heap bytes that s holds.
 func (s *Seq[K, V, T]) MemoryUsage() int {
-	const branchBytes, treeBytesPerPage = 896, 144
+	const branchBytes, treeBytesPerPage = 1024, 144
 	return branchBytes + len(s.pages)*(int(unsafe.Sizeof(page[K, V]{}))+treeBytesPerPage)
 }
 

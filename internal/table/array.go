@@ -37,7 +37,11 @@ func (a *Array[T]) At(i int) *T {
 	if uint(i) < uint(len(a.small)) {
 		return &a.small[i]
 	}
-	return &a.chunks[uint32(i)/chunkLen][uint32(i)%chunkLen]
+	// The compiler's own test for nil would read the chunk's start, a second cache miss.
+	if chunk := a.chunks[uint32(i)/chunkLen]; chunk != nil {
+		return &chunk[uint32(i)%chunkLen]
+	}
+	return nil
 }
 
 // Append adds a zero element and returns it.

@@ -8,8 +8,8 @@ import (
 )
 
 // BatchLen is how many keys are worked on together. In a large table each step
-// of a look-up misses the cache, so a batch takes one step at a time, in loops
-// with no branch to mispredict, and its misses overlap.
+// of a look-up misses the cache, so a batch takes one step at a time, and asks for
+// what the next will need before it waits for any of it.
 const BatchLen = 64
 
 // A table of up to cachedLen entries stays in the cache.
@@ -18,7 +18,7 @@ const cachedLen = 1 << 12
 // hashOf is a [HashOf].
 func (t *Table[K, V]) hashOf(ids [BatchLen]uint32, n int) (hashes [BatchLen]uint64) {
 	if t.Len() > cachedLen {
-		Expect(&t.entries, ids[:n], func(e *Entry[K, V]) *K { return &e.Key })
+		t.Expect(ids[:n])
 	}
 	for i, id := range ids[:n] {
 		hashes[i] = t.hashAt(int(id))
@@ -26,12 +26,17 @@ func (t *Table[K, V]) hashOf(ids [BatchLen]uint32, n int) (hashes [BatchLen]uint
 	return hashes
 }
 
+// Expect starts to fetch the keys with these ids.
+func (t *Table[K, V]) Expect(ids []uint32) {
+	Expect(&t.entries, ids, func(e *Entry[K, V]) *K { return &e.Key })
+}
+
 // Expect starts to fetch those of the elements with these ids that a has, and
 // then the bytes of their keys if those are strings.
 func Expect[T, K any](a *Array[T], ids []uint32, key func(*T) *K) {
 	for _, id := range ids {
 		if int(id) < a.n {
-			prefetch.Of(key(a.At(int(id))))
+			prefetch.Of(a.At(int(id)))
 		}
 	}
 	for _, id := range ids {
@@ -54,21 +59,24 @@ func (t *Table[K, V]) FindEach(keys []K, ids []int) {
 }
 
 func (t *Table[K, V]) findBatch(keys []K, ids []int) {
-	prefetchStrings(keys)
+	for i := range keys {
+		prefetch.Text(&keys[i])
+	}
 	var hashes [BatchLen]uint64
 	for i, key := range keys {
 		hashes[i] = hashKey(&t.index.seed, key)
+		prefetch.Of(t.index.Home(hashes[i]))
 	}
 	var places [BatchLen]uint8
+	var candidates [BatchLen]uint32
 	hopeful := t.index.firstCandidates(hashes[:len(keys)], ids, &places)
-	var candidates [BatchLen]K
 	for j, i := range hopeful {
-		candidates[j] = t.entries.At(ids[i]).Key
+		candidates[j] = uint32(ids[i])
 	}
-	prefetchStrings(candidates[:len(hopeful)])
-	for j, i := range hopeful {
-		if candidates[j] != keys[i] {
-			ids[i] = t.Find(keys[i])
+	t.Expect(candidates[:len(hopeful)])
+	for _, i := range hopeful {
+		if t.entries.At(ids[i]).Key != keys[i] {
+			ids[i] = t.probe(keys[i], hashes[i]).id
 		}
 	}
 }
@@ -76,7 +84,6 @@ func (t *Table[K, V]) findBatch(keys []K, ids []int) {
 // firstCandidates sets ids[i] to the first candidate of hashes[i], or -1. It
 // returns, in places, each i that has one.
 func (x *Index) firstCandidates(hashes []uint64, ids []int, places *[BatchLen]uint8) []uint8 {
-	x.prefetch(hashes)
 	hopeful := places[:0]
 	for i, hash := range hashes {
 		ids[i] = -1
@@ -86,30 +93,6 @@ func (x *Index) firstCandidates(hashes []uint64, ids []int, places *[BatchLen]ui
 		}
 	}
 	return hopeful
-}
-
-// prefetch brings the hashes' home groups into the cache. Its result means
-// nothing, but keeps the compiler from dropping the loads.
-//
-//go:noinline
-func (x *Index) prefetch(hashes []uint64) (sum uint64) {
-	for _, hash := range hashes {
-		sum += x.Home(hash).control
-	}
-	return sum
-}
-
-// prefetchStrings does the same for the bytes of keys, if they are strings.
-//
-//go:noinline
-func prefetchStrings[K comparable](keys []K) (sum byte) {
-	strs, _ := any(keys).([]string)
-	for _, s := range strs {
-		if s != "" {
-			sum += s[0]
-		}
-	}
-	return sum
 }
 
 // Fill replaces the contents with the keys that batches yields, which must all
@@ -134,9 +117,12 @@ func (t *Table[K, V]) buildIndex() {
 	for start := 0; start < t.Len(); start += BatchLen {
 		batch := hashes[:min(BatchLen, t.Len()-start)]
 		for i := range batch {
-			batch[i] = hashKey(&x.seed, t.At(start+i).Key)
+			prefetch.Text(&t.At(start + i).Key)
 		}
-		x.prefetch(batch)
+		for i := range batch {
+			batch[i] = hashKey(&x.seed, t.At(start+i).Key)
+			prefetch.Of(x.Home(batch[i]))
+		}
 		for i, hash := range batch {
 			if !number.IsNaN(t.At(start + i).Key) {
 				x.Insert(hash, start+i, t.hashOf)

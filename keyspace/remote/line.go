@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -95,7 +96,7 @@ type line struct {
 func newLine(owner *lines, node *redis.Client) *line {
 	l, o := &line{owner: owner, node: node}, node.Options()
 	l.conn = redis.NewClient(&redis.Options{
-		Network: o.Network, Addr: o.Addr, Dialer: o.Dialer, DialTimeout: o.DialTimeout, TLSConfig: o.TLSConfig,
+		Network: o.Network, Addr: o.Addr, DialTimeout: o.DialTimeout, TLSConfig: o.TLSConfig,
 		Protocol: o.Protocol, DB: o.DB, ClientName: o.ClientName, DisableIdentity: true,
 		Username: o.Username, Password: o.Password,
 		CredentialsProvider:          o.CredentialsProvider,
@@ -104,6 +105,10 @@ func newLine(owner *lines, node *redis.Client) *line {
 
 		PoolSize: 1, ReadTimeout: -1, ReadBufferSize: 4096, WriteBufferSize: 4096,
 		MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
+		Dialer: func(ctx context.Context, network, addr string) (net.Conn, error) {
+			l.id.Store(0) // after a restart, the old id may be another client's
+			return o.Dialer(ctx, network, addr)
+		},
 		OnConnect: func(ctx context.Context, conn *redis.Conn) error {
 			if o.OnConnect != nil {
 				if err := o.OnConnect(ctx, conn); err != nil {

@@ -3,7 +3,8 @@
 // Keys are spread over shards, each under a read-write lock. A command runs as
 // an [Op], which holds the locks of its keys' shards, and reaches each key
 // through the three gates of [Key]: look-up, replacement and editing. Undo,
-// memory accounting, deadlines, waiters and snapshots hang on those gates.
+// memory accounting, deadlines, waiters and snapshots hang on those gates. A
+// write that none of undo, waiters or snapshots concerns takes a shorter way.
 package engine
 
 import (

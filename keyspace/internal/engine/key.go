@@ -12,7 +12,8 @@ const maxKeyLen = bitmap.MaxBytes
 
 // Key is an Op's handle on one key. Every look-up goes through [Key.Entry],
 // every replacement and deletion through store, and every change in place
-// between [Key.BeginEdit] and [Key.EndEdit].
+// between [Key.BeginEdit] and [Key.EndEdit]. Only a plain write, in plain.go,
+// does without one.
 type Key struct {
 	op    *Op
 	shard *shard
@@ -244,6 +245,7 @@ func weigh(entry *Entry) int64 {
 }
 
 // settle does everything that follows from a change to the key, which was old.
+// A plain write skips it, so whatever is added here must rule those out.
 func (k *Key) settle(old *Entry, growth int64, oldStamp uint64) {
 	op, s := k.op, k.shard
 	s.bytes += growth

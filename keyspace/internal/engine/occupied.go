@@ -3,6 +3,8 @@ package engine
 import (
 	"math/bits"
 	"sync/atomic"
+
+	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
 // A shardSet has a bit for each shard.
@@ -38,7 +40,11 @@ func (o *occupancy) mark(index uint8) {
 	}
 }
 
-func (o *occupancy) unmark(index uint8) { o.marks[index/64].And(^uint64(1 << (index % 64))) }
+func (o *occupancy) unmark(index uint8) {
+	if o.has(index) {
+		o.marks[index/64].And(^uint64(1 << (index % 64)))
+	}
+}
 
 func (o *occupancy) load() (set shardSet, n int) {
 	for i := range set {
@@ -63,17 +69,33 @@ func (e *Engine) lockOccupied() (*Op, error) {
 	if err := op.lock(); err != nil {
 		return nil, err
 	}
-	if e.occupied.markings.Load() != markings { // a key may have gone where op holds no lock
-		op.release()
-		op = e.newOp(reading)
-		if err := op.lockAll(); err != nil {
-			return nil, err
-		}
+	e.review(op)
+	if e.occupied.markings.Load() == markings {
+		return op, nil
 	}
-	for _, index := range op.held {
-		if e.shards[index].entries.Len() == 0 {
-			e.occupied.unmark(index)
-		}
+	op.release() // a key may have gone where op holds no lock
+	return e.lockEvery()
+}
+
+// lockEvery is lockOccupied with the empty shards too.
+func (e *Engine) lockEvery() (*Op, error) {
+	op := e.newOp(reading)
+	if err := op.lockAll(); err != nil {
+		return nil, err
 	}
+	e.review(op)
 	return op, nil
+}
+
+// review clears the marks of op's empty shards, and reads the clock if the others
+// have deadlines. A later reading could fall after a write to a shard not held.
+func (e *Engine) review(op *Op) {
+	for _, index := range op.held {
+		switch s := &e.shards[index]; {
+		case s.entries.Len() == 0:
+			e.occupied.unmark(index)
+		case op.micros == 0 && s.earliest.Load() != value.Never:
+			op.NowMicro()
+		}
+	}
 }

@@ -137,9 +137,14 @@ func (a *Access) Scan(cursor uint64, count int, visit func(*Entry)) (next uint64
 
 // RandomKey picks a live key uniformly.
 func (a *Access) RandomKey() (key string, ok bool, err error) {
+	e := a.engine
+	if e == nil || !e.occupied.dense() {
+		err = a.ReadAll(func(op *Op) { key, ok = op.randomKey() })
+		return key, ok, err
+	}
 	// Drawing a shard and an id that it may not have needs only one lock.
-	for tries := 0; tries < 16 && a.engine != nil && a.engine.occupied.dense(); tries++ {
-		id := int(rand.Int64N(a.engine.widest.Load() + 1))
+	for range 16 {
+		id := int(rand.Int64N(e.widest.Load() + 1))
 		err = a.readShard(uint8(rand.UintN(shardCount)), func(op *Op, s *shard) {
 			if id < s.entries.Len() && op.alive(s.entries.At(id)) {
 				key, ok = s.entries.At(id).Key(), true
@@ -149,8 +154,13 @@ func (a *Access) RandomKey() (key string, ok bool, err error) {
 			return key, ok, err
 		}
 	}
-	err = a.ReadAll(func(op *Op) { key, ok = op.randomKey() })
-	return key, ok, err
+	op, err := e.lockEvery() // which lets randomKey bring widest up to date
+	if err != nil {
+		return "", false, err
+	}
+	defer op.release()
+	key, ok = op.randomKey()
+	return key, ok, nil
 }
 
 func (op *Op) randomKey() (key string, ok bool) {

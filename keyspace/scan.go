@@ -21,6 +21,14 @@ func (o ScanOptions) step() int { return cmp.Or(o.Count, 100) }
 
 func (o ScanOptions) matches(name string) bool { return o.Match == "" || glob.Match(o.Match, name) }
 
+// appendFound is append, which starts with room for a usual step's results.
+func appendFound[T any](found []T, x T, o ScanOptions) []T {
+	if found == nil {
+		found = make([]T, 0, min(o.step(), 26)+6)
+	}
+	return append(found, x)
+}
+
 // validateFor checks the options of a scan within key.
 func (o ScanOptions) validateFor(key string) error {
 	if o.Type != TypeNone {
@@ -43,7 +51,7 @@ func (c *Commands) Scan(cursor uint64, opts ScanOptions) (keys []string, next ui
 	}
 	next, err = c.access.Scan(cursor, opts.step(), func(e *engine.Entry) {
 		if (opts.Type == TypeNone || opts.Type == Type(e.Kind())) && opts.matches(e.Key()) {
-			keys = append(keys, e.Key())
+			keys = appendFound(keys, e.Key(), opts)
 		}
 	})
 	if err != nil {
@@ -62,7 +70,7 @@ func (c *Commands) HScan(key string, cursor uint64, opts ScanOptions) (fields []
 	err = readHash(c, key, func(h *value.Hash, now int64) {
 		next = h.Scan(cursor, opts.step(), now, func(name, val string) {
 			if opts.matches(name) {
-				fields = append(fields, Field{name, val})
+				fields = appendFound(fields, Field{name, val}, opts)
 			}
 		})
 	})
@@ -79,7 +87,7 @@ func (c *Commands) SScan(key string, cursor uint64, opts ScanOptions) (members [
 	err = readSet(c, key, func(s *value.Set) {
 		next = s.Scan(cursor, opts.step(), func(member string) {
 			if opts.matches(member) {
-				members = append(members, member)
+				members = appendFound(members, member, opts)
 			}
 		})
 	})
@@ -96,7 +104,7 @@ func (c *Commands) ZScan(key string, cursor uint64, opts ScanOptions) (members [
 	err = readZSet(c, key, func(z *value.Sorted) {
 		next = z.Scan(cursor, opts.step(), func(member string, score float64) {
 			if opts.matches(member) {
-				members = append(members, Z{member, score})
+				members = appendFound(members, Z{member, score}, opts)
 			}
 		})
 	})

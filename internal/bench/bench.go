@@ -13,13 +13,14 @@ import (
 
 // bench is one run of the program.
 type bench struct {
-	out     io.Writer
-	filter  *regexp.Regexp
-	dataDir string
-	rounds  int
-	shrink  int
-	alone   bool
-	patient bool
+	out        io.Writer
+	filter     *regexp.Regexp
+	dataDir    string
+	rounds     int
+	shrink     int
+	alone      bool
+	patient    bool
+	noPrefetch bool
 
 	rand     *rand.Rand
 	servers  []*server

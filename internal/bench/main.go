@@ -42,6 +42,7 @@ func run() error {
 	flag.IntVar(&b.shrink, "shrink", 1, "divide sizes by `n`, to check that the rows run")
 	flag.BoolVar(&b.alone, "alone", false, "start no server")
 	flag.BoolVar(&b.patient, "patient", false, "give every round to the wide suite's slowest rows too")
+	flag.BoolVar(&b.noPrefetch, "noprefetch", false, "stop the servers fetching pipelined keys before they start to time a command")
 	flag.Parse()
 
 	var err error

@@ -30,7 +30,11 @@ func (b *bench) startServers() error {
 		return nil
 	}
 	for _, s := range []*server{{name: "Redis", kind: testserver.Redis}, {name: "Valkey", kind: testserver.Valkey}} {
-		err := s.start()
+		var args []string
+		if b.noPrefetch {
+			args = []string{"--prefetch-batch-max-size", "0"}
+		}
+		err := s.start(args...)
 		if errors.Is(err, testserver.ErrNotInstalled) {
 			b.note("%s is not on the PATH, so no row is compared with it.", s.name)
 			continue

@@ -3,8 +3,10 @@ package number
 import (
 	"math"
 	"math/big"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Redis adds stored floats as x87 long doubles, and prints 17 decimals.
@@ -57,6 +59,12 @@ func addLong(text string, delta float64) (string, error) {
 	return text, nil
 }
 
+// zero matches every way to write it. Package big refuses those with a vast
+// exponent, and gives zero for other numbers too small for it.
+var zero = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[+-]?((0+\.?0*|\.0+)(e[+-]?\d+)?|0x(0+\.?0*|\.0+)(p[+-]?\d+)?)$`)
+})
+
 // parseLong accepts the finite numbers that C's strtold does.
 func parseLong(text string) (*big.Float, error) {
 	if len(text) > MaxDecimalLen {
@@ -67,12 +75,15 @@ func parseLong(text string) (*big.Float, error) {
 	if len(text)-len(unsigned) <= 1 && (unsigned == "inf" || unsigned == "infinity") {
 		return nil, ErrOverflow
 	}
+	if zero().MatchString(text) {
+		return new(big.Float), nil
+	}
 	base, goOnly := 10, "_pi"
 	if strings.HasPrefix(unsigned, "0x") {
 		base, goOnly = 0, "_"
 	}
 	f, _, err := big.ParseFloat(text, base, longPrecision, big.ToNearestEven)
-	if err != nil || f.IsInf() || strings.ContainsAny(text, goOnly) {
+	if err != nil || f.IsInf() || f.Sign() == 0 || strings.ContainsAny(text, goOnly) {
 		return nil, ErrNotFloat
 	}
 	if exp := f.MantExp(nil); exp > longMaxExp || exp < longMinExp {

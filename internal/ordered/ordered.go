@@ -57,7 +57,7 @@ func (s *Seq[K, V, T]) Len() int { return int(s.counts.total) }
 // MemoryUsage estimates the heap bytes that s holds.
 func (s *Seq[K, V, T]) MemoryUsage() int {
 	const branchBytes, treeBytesPerPage = 1024, 144
-	return branchBytes + len(s.pages)*(int(unsafe.Sizeof(page[K, V]{}))+treeBytesPerPage)
+	return min(len(s.pages)/2, 1)*branchBytes + len(s.pages)*(int(unsafe.Sizeof(page[K, V]{}))+treeBytesPerPage)
 }
 
 // CopyFrom replaces the items of s with those of src, under the same page ids.

@@ -6,3 +6,6 @@ import "unsafe"
 
 //go:noescape
 func lines(p unsafe.Pointer, size uintptr)
+
+//go:noescape
+func each(at []*byte)

@@ -15,3 +15,19 @@ next:
 	CMPQ       AX, BX
 	JB         next
 	RET
+
+// func each(at []*byte)
+TEXT ·each(SB), NOSPLIT, $0-24
+	MOVQ at_base+0(FP), AX
+	MOVQ at_len+8(FP), CX
+	JMP  test
+
+next:
+	MOVQ       (AX), BX
+	PREFETCHT0 (BX)
+	ADDQ       $8, AX
+
+test:
+	SUBQ $1, CX
+	JAE  next
+	RET

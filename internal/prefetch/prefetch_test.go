@@ -8,8 +8,8 @@ import (
 func TestHintsChangeNothingAndDoNotAllocate(t *testing.T) {
 	want := []string{"", "a", "a string that is longer than the sixty-four bytes of one cache line"}
 	texts := slices.Clone(want)
+	var page [1000]int
 	allocs := testing.AllocsPerRun(10, func() {
-		var page [1000]int
 		Of(&page)
 		Of(new(struct{}))
 		Text(&page[0])
@@ -18,6 +18,13 @@ func TestHintsChangeNothingAndDoNotAllocate(t *testing.T) {
 			Slice(texts[i:])
 			Text(&texts[i])
 		}
+		var b Batch
+		b.Fetch()
+		for i := range page {
+			Add(&b, &page[i])
+			AddText(&b, &texts[i%len(texts)])
+		}
+		b.Fetch()
 	})
 	if allocs != 0 || !slices.Equal(texts, want) {
 		t.Errorf("%v allocations, and the strings are now %q", allocs, texts)

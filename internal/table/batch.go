@@ -34,16 +34,19 @@ func (t *Table[K, V]) Expect(ids []uint32) {
 // Expect starts to fetch those of the elements with these ids that a has, and
 // then the bytes of their keys if those are strings.
 func Expect[T, K any](a *Array[T], ids []uint32, key func(*T) *K) {
+	var wanted prefetch.Batch
 	for _, id := range ids {
 		if int(id) < a.n {
-			prefetch.Of(a.At(int(id)))
+			prefetch.Add(&wanted, a.At(int(id)))
 		}
 	}
+	wanted.Fetch()
 	for _, id := range ids {
 		if int(id) < a.n {
-			prefetch.Text(key(a.At(int(id))))
+			prefetch.AddText(&wanted, key(a.At(int(id))))
 		}
 	}
+	wanted.Fetch()
 }
 
 // FindEach sets ids[i] to Find(keys[i]), much faster than a loop would.
@@ -59,14 +62,17 @@ func (t *Table[K, V]) FindEach(keys []K, ids []int) {
 }
 
 func (t *Table[K, V]) findBatch(keys []K, ids []int) {
+	var wanted prefetch.Batch
 	for i := range keys {
-		prefetch.Text(&keys[i])
+		prefetch.AddText(&wanted, &keys[i])
 	}
+	wanted.Fetch()
 	var hashes [BatchLen]uint64
 	for i, key := range keys {
 		hashes[i] = hashKey(&t.index.seed, key)
-		prefetch.Of(t.index.Home(hashes[i]))
+		prefetch.Add(&wanted, t.index.Home(hashes[i]))
 	}
+	wanted.Fetch()
 	var places [BatchLen]uint8
 	var candidates [BatchLen]uint32
 	hopeful := t.index.firstCandidates(hashes[:len(keys)], ids, &places)
@@ -113,16 +119,19 @@ func (t *Table[K, V]) Fill(batches iter.Seq[[]K]) {
 func (t *Table[K, V]) buildIndex() {
 	x := &seededIndex{Index: newIndex(t.Len()), seed: NewSeed()}
 	t.index = x
+	var wanted prefetch.Batch
 	var hashes [BatchLen]uint64
 	for start := 0; start < t.Len(); start += BatchLen {
 		batch := hashes[:min(BatchLen, t.Len()-start)]
 		for i := range batch {
-			prefetch.Text(&t.At(start + i).Key)
+			prefetch.AddText(&wanted, &t.At(start+i).Key)
 		}
+		wanted.Fetch()
 		for i := range batch {
 			batch[i] = hashKey(&x.seed, t.At(start+i).Key)
-			prefetch.Of(x.Home(batch[i]))
+			prefetch.Add(&wanted, x.Home(batch[i]))
 		}
+		wanted.Fetch()
 		for i, hash := range batch {
 			if !number.IsNaN(t.At(start + i).Key) {
 				x.Insert(hash, start+i, t.hashOf)

@@ -24,10 +24,12 @@ func divide(cursors []cursor) (parts [][]cursor) {
 		}
 	}
 	n := min(total/partBlocks, len(longest), maxParts)
-	if n < 2 || runtime.GOMAXPROCS(0) < 2 {
+	if n > 1 { // asking takes a lock
+		n = min(n, runtime.GOMAXPROCS(0))
+	}
+	if n < 2 {
 		return nil
 	}
-	n = min(n, runtime.GOMAXPROCS(0))
 	for i := 1; i <= n; i++ {
 		end := noKey
 		if i < n {

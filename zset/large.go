@@ -58,7 +58,7 @@ func (l *large[M, S]) place(id int, score S) {
 func (l *large[M, S]) rescore(id int, score S) {
 	at := &l.entries.At(id).Value
 	l.order.ExpectPage(at.page)
-	*at = placed[S]{score, l.order.Rekey(at.page, uint32(id), score)}
+	*at = placed[S]{score, l.order.Move(l.order.Locate(at.page, uint32(id)), score, uint32(id))}
 }
 
 // add adds a member that is not in l.

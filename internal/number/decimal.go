@@ -75,15 +75,18 @@ func parseLong(text string) (*big.Float, error) {
 	if len(text)-len(unsigned) <= 1 && (unsigned == "inf" || unsigned == "infinity") {
 		return nil, ErrOverflow
 	}
-	if zero().MatchString(text) {
-		return new(big.Float), nil
-	}
 	base, goOnly := 10, "_pi"
 	if strings.HasPrefix(unsigned, "0x") {
 		base, goOnly = 0, "_"
 	}
 	f, _, err := big.ParseFloat(text, base, longPrecision, big.ToNearestEven)
-	if err != nil || f.IsInf() || f.Sign() == 0 || strings.ContainsAny(text, goOnly) {
+	if err != nil || f.Sign() == 0 {
+		if zero().MatchString(text) {
+			return new(big.Float), nil
+		}
+		return nil, ErrNotFloat
+	}
+	if f.IsInf() || strings.ContainsAny(text, goOnly) {
 		return nil, ErrNotFloat
 	}
 	if exp := f.MantExp(nil); exp > longMaxExp || exp < longMinExp {

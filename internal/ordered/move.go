@@ -11,8 +11,3 @@ func (s *Seq[K, V, T]) Move(pos Pos[K, V], key K, v V) PageID {
 	p.replace(pos.index, s.searchPage(p, key, s.owner.Tie(v)), key, v)
 	return p.id
 }
-
-// Rekey is [Seq.Move] from [Seq.Locate], keeping the value.
-func (s *Seq[K, V, T]) Rekey(id PageID, v V, key K) PageID {
-	return s.Move(s.Locate(id, v), key, v)
-}

@@ -46,7 +46,7 @@ func (o *owner) move(rank, key int) {
 	v := values[0]
 	o.seq.ExpectWrite(key)
 	o.seq.ExpectPage(o.pages[v])
-	o.keys[v], o.pages[v] = key, o.seq.Rekey(o.pages[v], v, key)
+	o.keys[v], o.pages[v] = key, o.seq.Move(o.seq.Locate(o.pages[v], v), key, v)
 }
 
 func (o *owner) delete(rank, atMost int) {
@@ -159,7 +159,7 @@ func TestSeqMatchesSortedSlice(t *testing.T) {
 	}
 }
 
-func TestRekeyInALongSequence(t *testing.T) {
+func TestMovesInALongSequence(t *testing.T) {
 	const n = uncachedPages * PageSize * 11 / 10
 	rng, o := rand.New(rand.NewPCG(1, 2)), newOwner()
 	for i := range n {

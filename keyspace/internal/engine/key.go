@@ -164,8 +164,8 @@ func (k *Key) PutWeighed(v value.Value, deadline int64) error {
 }
 
 func (k *Key) put(box *value.Box, deadline int64, text string, more ...string) error {
-	if len(k.name) > maxKeyLen {
-		return k.Fits(0)
+	if err := k.Fits(0); err != nil {
+		return err
 	}
 	k.Entry()
 	k.store(Entry{data: entryData(k.name, text, more...), box: box, deadline: deadline})

@@ -38,7 +38,7 @@ const (
 
 // Lock locks l for writing.
 func (l *rwLock) Lock() {
-	if s := l.state.Load() &^ (writerBlockers | queued); !l.state.CompareAndSwap(s, s+writer) {
+	if s := l.state.Load(); s&(writerBlockers|queued) != 0 || !l.state.CompareAndSwap(s, s+writer) {
 		l.wait(writer, writerBlockers)
 	}
 }

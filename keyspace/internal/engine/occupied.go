@@ -46,24 +46,26 @@ func (o *occupancy) unmark(index uint8) {
 	}
 }
 
-func (o *occupancy) load() (set shardSet, n int) {
+func (o *occupancy) load() (set shardSet) {
 	for i := range set {
 		set[i] = o.marks[i].Load()
-		n += bits.OnesCount64(set[i])
 	}
-	return set, n
+	return set
 }
 
 // dense reports whether so many shards have keys that a random one is likely to.
 func (o *occupancy) dense() bool {
-	_, n := o.load()
+	n := 0
+	for _, word := range o.load() {
+		n += bits.OnesCount64(word)
+	}
 	return n >= shardCount/8
 }
 
 // lockOccupied returns an Op that holds, for reading, every shard that has a key.
 func (e *Engine) lockOccupied() (*Op, error) {
 	markings := e.occupied.markings.Load()
-	set, _ := e.occupied.load()
+	set := e.occupied.load()
 	op := e.newOp(reading)
 	op.wantAll(&set)
 	if err := op.lock(); err != nil {

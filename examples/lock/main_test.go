@@ -9,7 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/cinnabar/cinnabar/internal/testserver"
+	"github.com/cinnabar/cinnabar/internal/dev/testserver"
 	"github.com/cinnabar/cinnabar/keyspace"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/cinnabar/cinnabar/internal/testserver"
+	"github.com/cinnabar/cinnabar/internal/dev/testserver"
 	"github.com/cinnabar/cinnabar/keyspace"
 	"github.com/cinnabar/cinnabar/keyspace/remote"
 )

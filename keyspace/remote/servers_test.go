@@ -10,7 +10,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
 
-	"github.com/cinnabar/cinnabar/internal/testserver"
+	"github.com/cinnabar/cinnabar/internal/dev/testserver"
 	"github.com/cinnabar/cinnabar/keyspace"
 	"github.com/cinnabar/cinnabar/keyspace/remote"
 )

@@ -23,7 +23,7 @@ import (
 	"strings"
 )
 
-const defaultDataDir = "../../../shared/data"
+const defaultDataDir = "../../../../shared/data"
 
 func main() {
 	if err := run(); err != nil {

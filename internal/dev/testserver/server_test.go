@@ -7,7 +7,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/cinnabar/cinnabar/internal/testserver"
+	"github.com/cinnabar/cinnabar/internal/dev/testserver"
 )
 
 func TestStartRunsTheKindAskedFor(t *testing.T) {

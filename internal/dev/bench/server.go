@@ -11,7 +11,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/cinnabar/cinnabar/internal/testserver"
+	"github.com/cinnabar/cinnabar/internal/dev/testserver"
 )
 
 // A command is a Redis command's name and arguments.

@@ -1,4 +1,4 @@
-module github.com/cinnabar/cinnabar/internal/bench
+module github.com/cinnabar/cinnabar/internal/dev/bench
 
 go 1.26.0
 
@@ -38,4 +38,4 @@ require (
 	go.uber.org/atomic v1.12.0 // indirect
 )
 
-replace github.com/cinnabar/cinnabar => ../..
+replace github.com/cinnabar/cinnabar => ../../..

@@ -9,7 +9,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/cinnabar/cinnabar/internal/testserver"
+	"github.com/cinnabar/cinnabar/internal/dev/testserver"
 	"github.com/cinnabar/cinnabar/keyspace"
 )
 
@@ -22,7 +22,7 @@ var (
 // docs/commands.md, between two headings.
 func documented(t *testing.T, from, to string, column int, pattern *regexp.Regexp) (names []string) {
 	t.Helper()
-	page, err := os.ReadFile("../../docs/commands.md")
+	page, err := os.ReadFile("../../../docs/commands.md")
 	_, text, started := strings.Cut(string(page), "## "+from)
 	text, _, ended := strings.Cut(text, "## "+to)
 	if !started || !ended {

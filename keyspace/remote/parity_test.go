@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -37,7 +38,7 @@ func TestEveryMethodMatchesADB(t *testing.T) {
 			c, db := on.emptied(t).connect(t), local(t, keyspace.Options{CheckSlots: on.cluster})
 			g := arguments{rand.New(rand.NewPCG(*paritySeed, 0))}
 			for method := range reflect.TypeFor[keyspace.Store]().Methods() {
-				if !method.IsExported() || method.Name == "Update" || method.Name == "View" {
+				if !method.IsExported() || hasOwnTests.MatchString(method.Name) {
 					continue
 				}
 				for round := range *parityRounds {
@@ -59,6 +60,9 @@ func TestEveryMethodMatchesADB(t *testing.T) {
 		})
 	}
 }
+
+// hasOwnTests matches the methods whose arguments cannot be made up from their types.
+var hasOwnTests = regexp.MustCompile(`^(Update|View|Apply|Subscribe|B?X[A-Z].*)$`)
 
 var storeChanceOrTime = strings.Fields("SPop SPopCount SlidingWindow LeakyBucket ZClaimDue BZClaimDue")
 

@@ -169,3 +169,12 @@ func (f family) with(name string, s shape, methods ...string) family {
 	f.specs = slices.DeleteFunc(slices.Clone(f.specs), func(sp spec) bool { return !slices.Contains(methods, sp.method) })
 	return f
 }
+
+// register adds a family's rows to the wide suite, so that it needs only its own file:
+//
+//	var _ = register(family{...})
+func register(f family) family {
+	families = append(families, f)
+	suites["wide"] = append(suites["wide"], over(f.rows, ten, thousand, million)...)
+	return f
+}

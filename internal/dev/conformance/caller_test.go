@@ -44,6 +44,8 @@ func fill(t *testing.T, s keyspace.Store, key string, n int) {
 			_, err = s.ZAdd(key, keyspace.Z{Member: name, Score: float64(i % 9)})
 		case "geo":
 			_, err = s.GeoAdd(key, keyspace.Place{Member: name, Point: geo.Point{Lng: float64(i % 9), Lat: float64(i % 7)}})
+		default:
+			err = fillers[kind](s, key, i)
 		}
 	}
 	if err != nil {
@@ -91,6 +93,10 @@ func dump(t *testing.T, s keyspace.Store) string {
 			for _, z := range members {
 				rank, _, _ := s.ZRank(key, z.Member)
 				out = strconv.AppendFloat(append(out, " "+strconv.Itoa(rank)+":"+z.Member+"="...), z.Score, 'g', -1, 64)
+			}
+		default:
+			for _, line := range contents[kind](s, key) {
+				out = append(out, show(do(s, line...))...)
 			}
 		}
 		out = append(out, '\n')
@@ -192,6 +198,10 @@ func either[T any](c *caller, usual T, extremes ...T) T {
 
 func (c *caller) arg(t reflect.Type) reflect.Value {
 	v := reflect.New(t).Elem()
+	if invent := arguments[t]; invent != nil {
+		v.Set(reflect.ValueOf(invent(c)))
+		return v
+	}
 	switch p := v.Addr().Interface().(type) {
 	case *time.Duration:
 		*p = either(c, pick(c, 0, msec, 2*msec, 5*msec, 9*msec, time.Hour), -1, 1, math.MinInt64, math.MaxInt64)
@@ -245,7 +255,7 @@ func (c *caller) setByKind(v reflect.Value) {
 	case reflect.Struct:
 		// Options conflict, so most stay unset.
 		for _, field := range v.Fields() {
-			if !strings.HasSuffix(t.Name(), "Options") || c.IntN(4) == 0 {
+			if field.CanSet() && (!strings.HasSuffix(t.Name(), "Options") || c.IntN(4) == 0) {
 				field.Set(c.arg(field.Type()))
 			}
 		}

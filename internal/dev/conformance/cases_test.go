@@ -73,7 +73,7 @@ func TestScenariosInUpdateAll(t *testing.T) {
 
 func TestWhatCannotBeTranslatedFails(t *testing.T) {
 	db := open(t, keyspace.Options{})
-	for _, line := range [][]string{{"XADD", "k"}, {"GET"}, {"GET", "k", "k"}, {"SET", "k", "v", "IFNE", "w"}, {"INCRBY", "k", "x"}} {
+	for _, line := range [][]string{{"VADD", "k"}, {"GET"}, {"GET", "k", "k"}, {"SET", "k", "v", "IFGT", "w"}, {"INCRBY", "k", "x"}} {
 		got := do(db, line...)
 		for _, st := range []step{{}, {random: true}, {want: "OK"}, {want: redisError("ERR value is not an integer")}, {want: redisError("ERR syntax error")}} {
 			if (leeway{}).accepts(st, got) {

@@ -21,9 +21,6 @@ import (
 // of the result. It holds no logic of its own.
 type command func(s keyspace.Store, a *args) reply
 
-var commands = merge(keyCommands, stringCommands, bitmapCommands, hashCommands, listCommands,
-	setCommands, zsetCommands, geoCommands, ownCommands)
-
 func merge[V any](tables ...map[string]V) map[string]V {
 	all := map[string]V{}
 	for _, table := range tables {

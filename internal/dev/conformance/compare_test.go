@@ -18,11 +18,14 @@ type redisError string
 
 func (e redisError) Error() string { return string(e) }
 
-// sentinels has our error for each of Redis's, by a part of its text.
-var sentinels = []struct {
+// A sentinel is our error for those of Redis's that contain text.
+type sentinel struct {
 	text string
 	err  error
-}{
+}
+
+// sentinels are tried in order.
+var sentinels = []sentinel{
 	{"WRONGTYPE", keyspace.ErrWrongType},
 	{"Key should be of string type", keyspace.ErrWrongType},
 	{"bit offset is not an integer", errNoSuchValue},

@@ -21,7 +21,8 @@ import (
 
 var (
 	seed         = flag.Uint64("seed", 1, "the seed of the random tests")
-	commandCount = flag.Int("commands", len(themes)*len(scales)*roundLen, "how many commands TestAgainstRedis compares")
+	commandCount = flag.Int("commands", 0, "how many commands TestAgainstRedis compares; by default, a round of each theme at each scale")
+	onlyTheme    = flag.String("theme", "", "the one theme of random commands to compare")
 )
 
 // TestAgainstRedis sends the same random commands to a DB and to Redis, in rounds
@@ -32,8 +33,11 @@ func TestAgainstRedis(t *testing.T) {
 	})
 	defer server.Close()
 	compared, left, failures := 0, 0, 0
-	for round := 0; compared < *commandCount && failures < 5; round++ {
-		d := duel{t, server, round + round/len(scales)}
+	for round := 0; (compared < *commandCount || round < len(themes)*len(scales)) && failures < 5; round++ {
+		if !isChosen(t, round) {
+			continue
+		}
+		d := duel{t, server, round/len(themes) + round%len(themes)}
 		lines := generate(*seed, round)
 		trials, ran, agreed := d.play(lines)
 		compared, left = compared+ran, left+len(lines)-ran
@@ -46,6 +50,16 @@ func TestAgainstRedis(t *testing.T) {
 		}
 	}
 	t.Logf("seed %d: compared %d commands, and left out %d that are undefined or listed as different", *seed, compared, left)
+}
+
+// isChosen reports whether the -theme flag lets a round run.
+func isChosen(t *testing.T, round int) bool {
+	t.Helper()
+	if *onlyTheme != "" && !slices.ContainsFunc(themes, func(th theme) bool { return th.name == *onlyTheme }) {
+		t.Fatalf("there is no theme %q", *onlyTheme)
+	}
+	subject, _ := setting(round)
+	return *onlyTheme == "" || *onlyTheme == subject.name
 }
 
 // A duel plays commands on a new DB and on an emptied server.
@@ -104,7 +118,12 @@ func contentsQueries(s keyspace.Store) [][]string {
 	keys, _ := s.Keys("*")
 	for _, key := range slices.Sorted(slices.Values(keys)) {
 		kind, _ := s.Type(key)
-		lines = append(lines, []string{"PEXPIRETIME", key}, map[keyspace.Type][]string{
+		lines = append(lines, []string{"PEXPIRETIME", key})
+		if queries := contents[kind]; queries != nil {
+			lines = append(lines, queries(s, key)...)
+			continue
+		}
+		lines = append(lines, map[keyspace.Type][]string{
 			keyspace.TypeString: {"GET", key},
 			keyspace.TypeHash:   {"HGETALL", key},
 			keyspace.TypeList:   {"LRANGE", key, "0", "-1"},
@@ -192,15 +211,15 @@ func toJSON(r reply) any {
 
 func TestGeneratorHasEveryCommand(t *testing.T) {
 	generated := map[string]bool{"MEMORY": true} // each side estimates its own
-	for round := range 25 * len(scales) {
-		if scales[round%len(scales)] < 10 {
+	for round := range 3 * len(themes) * len(scales) {
+		if _, scale := setting(round); scale < 10 {
 			for _, line := range generate(1, round) {
 				generated[line[0]] = true
 			}
 		}
 	}
-	for name := range commands {
-		if !generated[name] {
+	for name, f := range familyOf {
+		if !generated[name] && !slices.Contains(f.ungenerated, name) {
 			t.Errorf("%s is never generated", name)
 		}
 	}

@@ -47,21 +47,20 @@ func checkAllIn(t *testing.T, names, all []string, complaint string) {
 	}
 }
 
-func TestDocsListEveryMethod(t *testing.T) {
-	listed := append(documented(t, "Keys", "Differences", 2, methodName), "Close")
-	checkAllIn(t, methodsOf[*keyspace.DB](), listed, "is not in docs/commands.md")
-	checkAllIn(t, listed, methodsOf[*keyspace.DB](), "is in docs/commands.md, but is no method")
+func TestDocsNameOnlyMethods(t *testing.T) {
+	checkAllIn(t, documented(t, "Beyond", "Differences", 2, methodName), methodsOf[*keyspace.DB](), "is in docs/commands.md, but is no method")
 }
 
 func TestDocsListEveryCommand(t *testing.T) {
 	var translated []string
 	for name := range commands {
-		if ownCommands[name] == nil {
+		if scripts[name] == "" {
 			translated = append(translated, name)
 		}
 	}
 	listed := documented(t, "Keys", "Beyond", 1, commandName)
 	checkAllIn(t, translated, listed, "is not in docs/commands.md")
+	translated = append(translated, "MULTI", "INFO", "BGSAVE", "BGREWRITEAOF", "WAITAOF", "SUBSCRIBE", "PSUBSCRIBE") // which have tests of their own
 	checkAllIn(t, listed, translated, "is in docs/commands.md, but is not tested")
 }
 

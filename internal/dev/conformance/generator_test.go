@@ -28,31 +28,32 @@ type generator struct {
 	spread   float64 // of the points, in degrees
 	next     int     // the member that forMembers has reached
 	ttls     int     // how many it has made
+
+	counters map[string]int // for a family's words to keep state in
 }
 
 var parsedKeyForms = parseForms(keyForms)
 
-var parsedThemes = func() (all [][][]form) {
-	for _, theme := range themes {
-		all = append(all, parseForms(theme.forms))
-	}
-	return all
-}()
+// setting returns what a round is about. Every theme meets every scale in turn.
+func setting(round int) (_ theme, scale int) {
+	lap, i := round/len(themes), round%len(themes)
+	return themes[i], scales[(lap+2*i)%len(scales)]
+}
 
-// generate returns the commands of a round. Every theme meets every scale in
-// turn, as long as their numbers share no factor.
+// generate returns the commands of a round.
 func generate(seed uint64, round int) (lines [][]string) {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, uint64(round))), scale: scales[round%len(scales)]}
+	subject, scale := setting(round)
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, uint64(round))), scale: scale, counters: map[string]int{}}
 	g.kinds, g.spread = 1+g.IntN(4), pick(g, 0.01, 1, 20)
 	g.lng, g.lat = pick(g, 0, 179.9, g.Float64()*360-180), pick(g, 0, g.Float64()*100-50)
 	for i := range roundLen {
-		lines = append(lines, g.resize(themes[round%len(themes)].name, i)...)
-		forms := parsedThemes[round%len(themes)]
+		lines = append(lines, g.resize(subject, i)...)
+		forms := subject.parsed
 		switch n := g.IntN(100); {
 		case n < 6:
 			forms = parsedKeyForms
 		case n < 12 && g.scale < 100:
-			forms = pick(g, parsedThemes...)
+			forms = pick(g, themes...).parsed
 		}
 		f := pick(g, forms...)
 		if trend := [...]string{"+", "-", "+"}[i*5/roundLen/2]; g.IntN(3) == 0 {
@@ -70,15 +71,15 @@ func generate(seed uint64, round int) (lines [][]string) {
 
 // resize returns the commands that fill the busiest key early in a round, and
 // that drain it in stages later, whatever the random ones have done.
-func (g *generator) resize(theme string, step int) [][]string {
-	how, ok := resizeForms[theme]
+func (g *generator) resize(how theme, step int) [][]string {
+	ok := how.fill != ""
 	left, drains := map[int]int{150: g.scale / 4, 160: g.scale / 30, 170: 3}[step]
 	switch {
 	case ok && (step == 20 || step == 145):
 		return [][]string{{"DEL", "a"}, g.forMembers(how.fill, 0, g.scale*2/3)}
-	case ok && drains && theme == "list":
+	case ok && drains && how.name == "list":
 		return [][]string{{"LTRIM", "a", "1", strconv.Itoa(left)}}
-	case ok && drains:
+	case how.drain != "" && drains:
 		return [][]string{g.forMembers(how.drain, left, g.scale)}
 	}
 	return nil
@@ -220,6 +221,9 @@ func (g *generator) timeWord(name string) string {
 		return g.rarely(15, exactFrom.Unix()+g.Int64N(3), 1)
 	case "$pat":
 		return g.rarely(15, exactFrom.UnixMilli()+pick[int64](g, 0, 1, 499, 500, 1000), 1)
+	}
+	if word := words[name]; word != nil {
+		return word(g)
 	}
 	if strings.HasPrefix(name, "$") {
 		panic("the grammar has no " + name)

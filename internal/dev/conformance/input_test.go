@@ -47,12 +47,7 @@ func refill(t *testing.T, db *keyspace.DB, only ...string) {
 
 func isSentinel(err error) bool {
 	_, fromFile := errors.AsType[*fs.PathError](err)
-	return fromFile || slices.ContainsFunc([]error{
-		keyspace.ErrWrongType, keyspace.ErrNotInteger, keyspace.ErrNotFloat, keyspace.ErrOverflow, keyspace.ErrNoSuchKey,
-		keyspace.ErrNoSuchMember, keyspace.ErrFull, keyspace.ErrNaN, keyspace.ErrTooLarge, keyspace.ErrOutOfRange,
-		keyspace.ErrInvalidTTL, keyspace.ErrInvalidOptions, keyspace.ErrSameKey, geo.ErrInvalidPoint, geo.ErrInvalidShape,
-		context.DeadlineExceeded,
-	}, func(sentinel error) bool { return errors.Is(err, sentinel) })
+	return fromFile || slices.ContainsFunc(sentinels, func(s sentinel) bool { return errors.Is(err, s.err) }) || errors.Is(err, context.DeadlineExceeded)
 }
 
 func TestExtremeArguments(t *testing.T) {

@@ -10,42 +10,7 @@ import (
 	"github.com/cinnabar/cinnabar/keyspace"
 )
 
-// scripts do on Redis what ownCommands do. Their ARGV is the command line.
-var scripts = map[string]string{
-	"INCRBYWITH": `
-		local new = redis.call('EXISTS', ARGV[2]) == 0
-		redis.call('INCRBY', ARGV[2], ARGV[3])
-		if new then redis.call('EXPIRE', ARGV[2], ARGV[4]) end
-		return redis.call('GET', ARGV[2])`,
-	"EXPIREIFEQUAL": `
-		if redis.call('GET', ARGV[2]) ~= ARGV[3] then return 0 end
-		return redis.call('EXPIRE', ARGV[2], ARGV[4])`,
-	"BITOPCOUNT": `
-		redis.call('BITOP', ARGV[2], 'scratch', unpack(ARGV, 3))
-		local n = redis.call('BITCOUNT', 'scratch')
-		redis.call('DEL', 'scratch')
-		return n`,
-	"LPUSHCAPPED": cappedScript,
-	"RPUSHCAPPED": cappedScript,
-	"ZAROUND":     aroundScript,
-	"ZREVAROUND":  aroundScript,
-}
-
 const (
-	cappedScript = `
-		local push, key, limit = ARGV[1]:sub(1, 5), ARGV[2], tonumber(ARGV[3])
-		if redis.call('LLEN', key) + #ARGV - 4 > limit and ARGV[4] == 'REFUSE' then return {err = 'ERR list is full'} end
-		redis.call(push, key, unpack(ARGV, 5))
-		if push == 'LPUSH' then redis.call('LTRIM', key, 0, limit - 1) else redis.call('LTRIM', key, -limit, -1) end
-		return redis.call('LLEN', key)`
-	aroundScript = `
-		local prefix, found = ARGV[1]:sub(1, -7), {}
-		local rank = redis.call(prefix .. 'RANK', ARGV[2], ARGV[3])
-		if not rank then return found end
-		local from = math.max(rank - ARGV[4], 0)
-		local flat = redis.call(prefix .. 'RANGE', ARGV[2], from, rank + ARGV[4], 'WITHSCORES')
-		for i = 1, #flat / 2 do found[i] = {from + i - 1, flat[2 * i - 1], flat[2 * i]} end
-		return found`
 	// In a script, a blocking command times out at once.
 	noWaitScript = `return redis.pcall(unpack(ARGV))`
 	// popScript takes from Redis what we popped, and returns what there was.
@@ -67,8 +32,11 @@ type trial struct {
 	// count, for a random step, is how many elements it draws from those that
 	// Redis returns. They may repeat if it is negative.
 	count int
+	// tidy, if set, rewrites the server's answer before it is compared.
+	tidy func(answer reply) reply
 }
 
+// unordered has the size of the groups in a reply that has no order.
 var unordered = map[string]int{
 	"KEYS": 1, "HGETALL": 2, "HKEYS": 1, "HVALS": 1, "SMEMBERS": 1, "SINTER": 1, "SUNION": 1, "SDIFF": 1,
 	"SCAN": 1, "HSCAN": 2, "SSCAN": 1, "ZSCAN": 2,
@@ -114,6 +82,9 @@ func try(s keyspace.Store, line []string) trial {
 	}
 	if script, own := scripts[name]; own {
 		t.ask = eval(script, line...)
+	}
+	if f := familyOf[name]; f.adjust != nil {
+		f.adjust(s, &t)
 	}
 	return t
 }
@@ -168,6 +139,8 @@ func (t *trial) judge(answer reply, l leeway) bool {
 		return l.accepts(t.step, t.got)
 	}
 	switch name := t.line[0]; {
+	case t.tidy != nil:
+		t.want = t.tidy(answer)
 	case strings.HasSuffix(name, "SCAN"):
 		t.want = elements(answer)[1]
 	case name == "INCRBYWITH": // as text, since a script's numbers are floats
@@ -206,6 +179,8 @@ func isOrdered(search []string) bool {
 // docs/commands.md lists, or has no one right answer.
 func undefined(s keyspace.Store, line []string) bool {
 	switch name := line[0]; {
+	case familyOf[name].undefined != nil:
+		return familyOf[name].undefined(s, line)
 	case name == "GETRANGE", name == "BITCOUNT" && len(line) > 3:
 		return endsBeforeStart(s, line[1], line[3:])
 	case name == "BITPOS" && len(line) > 4:

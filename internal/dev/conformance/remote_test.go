@@ -16,7 +16,7 @@ import (
 	"github.com/cinnabar/cinnabar/keyspace/remote"
 )
 
-var remoteRounds = flag.Int("remote.rounds", 2*len(themes), "how many rounds of random commands TestRemote compares")
+var remoteRounds = flag.Int("remote.rounds", 2, "how many rounds of each theme TestRemote compares")
 
 // serverQuirks are the scenarios in which package remote passes on the server's
 // answers. docs/scaling.md lists them.
@@ -60,7 +60,10 @@ func TestRemote(t *testing.T) {
 			for _, sc := range scenarios(t) {
 				runOnEmpty(sc.Name, func(t *testing.T) { runRemotely(t, sc, client, rdb, cluster) })
 			}
-			for round := range *remoteRounds {
+			for round := range *remoteRounds * len(themes) {
+				if !isChosen(t, round) {
+					continue
+				}
 				runOnEmpty("round"+strconv.Itoa(round), func(t *testing.T) {
 					compareWithDB(t, client, open(t, keyspace.Options{CheckSlots: cluster}), generate(*seed, round))
 				})
@@ -96,7 +99,7 @@ func inOneSlot(t *testing.T, rdb redis.UniversalClient, line []string) []string 
 	keysOf := func(line []string) []string { return rdb.CommandGetKeys(t.Context(), each(line, plain)...).Val() }
 	keys := keysOf(line)
 	for i := 1; i < len(line); i++ {
-		isKey := i == 1 && (line[0] == "KEYS" || ownCommands[line[0]] != nil) || line[0] == "SCAN" && line[i-1] == "MATCH"
+		isKey := i == 1 && (line[0] == "KEYS" || scripts[line[0]] != "") || line[0] == "SCAN" && line[i-1] == "MATCH"
 		if line[0] == "BITOPCOUNT" {
 			isKey = i > 1
 		}
@@ -133,7 +136,7 @@ func compareWithDB(t *testing.T, client *remote.Client, db *keyspace.DB, lines [
 		}
 		want := try(local, line)
 		switch {
-		case want.got == nil && want.ask[0] == "EVAL" && line[0][0] == 'B':
+		case want.got == nil && want.ask[0] == "EVAL" && want.ask[1] == noWaitScript:
 			return true // the server would wait
 		case line[0] == "SPOP" && len(elements(want.got)) > 0: // each would draw its own
 			line = append([]string{"SREM", line[1]}, texts(elements(want.got))...)

@@ -12,6 +12,8 @@ const (
 	msec = time.Millisecond
 )
 
+var _ = register(family{commands: keyCommands})
+
 var keyCommands = map[string]command{
 	"TYPE": func(s keyspace.Store, a *args) reply {
 		t, err := s.Type(a.str())

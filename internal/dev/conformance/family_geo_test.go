@@ -5,6 +5,18 @@ import (
 	"github.com/cinnabar/cinnabar/keyspace"
 )
 
+var _ = register(family{commands: geoCommands, themes: []theme{
+	{name: "geo", fill: "GEOADD $point $next", drain: "ZREM $next", forms: `
+		+ GEOADD $key [NX | XX] [CH] {$point $member}
+		- ZREM $key {$member}
+		(GEOPOS | GEOHASH) $key {$member}
+		GEODIST $key $member $member [m | km | mi | ft]
+		GEOSEARCH $key ` + area + ` [COUNT $positive] [WITHDIST] [WITHHASH] [WITHCOORD]
+		GEOSEARCH $key ` + area + ` COUNT $positive ANY
+		GEOSEARCHSTORE $key $key ` + area + ` [COUNT $positive]
+		GEOSEARCHSTORE ` + distancesKey + ` $key ` + area + ` [COUNT $positive] STOREDIST`},
+}})
+
 var geoCommands = map[string]command{
 	"GEOADD": func(s keyspace.Store, a *args) reply {
 		key := a.str()

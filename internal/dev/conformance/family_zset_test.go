@@ -8,6 +8,41 @@ import (
 	"github.com/cinnabar/cinnabar/zset"
 )
 
+var _ = register(family{commands: zsetCommands, themes: []theme{
+	{name: "zset", fill: "ZADD $score $next", drain: "ZREM $next", forms: `
+		+ ZADD $key [NX | XX] [GT | LT] [CH] {$score $member}
+		+ ZADD $key {$score $member}
+		(ZADD $key [NX | XX] [GT | LT] [CH] INCR | ZINCRBY $key) ($score | $decimal) $member
+		- ZREM $key {$member}
+		(ZCARD $key | ZSCORE $key $member | ZMSCORE $key {$member})
+		(ZRANK | ZREVRANK) $key $member [WITHSCORE]
+		(ZAROUND | ZREVAROUND) $key $member $size
+		ZRANDMEMBER $key [$count [WITHSCORES]]
+		- (ZPOPMIN | ZPOPMAX) $key [$size]
+		- (ZMPOP | BZMPOP 1) (1 $key | 2 $key $key) (MIN | MAX) [COUNT $positive]
+		(BZPOPMIN | BZPOPMAX) $key [$key] 1
+		(ZRANGE $key $index $index [REV] | ZREVRANGE $key $index $index) [WITHSCORES]
+		ZRANGE $key $bound $bound BYSCORE [REV] ` + limit + ` [WITHSCORES]
+		(ZRANGEBYSCORE | ZREVRANGEBYSCORE) $key $bound $bound ` + limit + ` [WITHSCORES]
+		ZCOUNT $key $bound $bound
+		- (ZREMRANGEBYRANK $key $index $index | ZREMRANGEBYSCORE $key $bound $bound)
+		ZRANGESTORE $key $key ($index $index [REV] | $bound $bound BYSCORE [REV] ` + limit + `)
+		(ZUNION | ZINTER) ` + weighted + ` [WITHSCORES]
+		(ZUNIONSTORE | ZINTERSTORE) $key ` + weighted + `
+		(ZDIFF ` + someKeys + ` [WITHSCORES] | ZDIFFSTORE $key ` + someKeys + `)
+		ZINTERCARD ` + someKeys + ` [LIMIT $size]
+		SADD $other {$member}
+		ZSCAN $key 0 [MATCH $glob] [COUNT $positive]`},
+	{name: "lex", fill: "ZADD 0 $next", drain: "ZREM $next", forms: `
+		+ ZADD $key {0 $member}
+		- (ZREM $key {$member} | ZREMRANGEBYLEX $key $lex $lex)
+		ZRANGE $key $lex $lex BYLEX [REV] ` + limit + `
+		(ZRANGEBYLEX | ZREVRANGEBYLEX) $key $lex $lex ` + limit + `
+		ZLEXCOUNT $key $lex $lex
+		ZRANK $key $member
+		ZRANGESTORE $key $key $lex $lex BYLEX [REV] ` + limit},
+}})
+
 var zsetCommands = map[string]command{
 	"ZADD": zadd,
 	"ZINCRBY": func(s keyspace.Store, a *args) reply {

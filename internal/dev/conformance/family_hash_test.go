@@ -6,6 +6,24 @@ import (
 	"github.com/cinnabar/cinnabar/keyspace"
 )
 
+var _ = register(family{commands: hashCommands, themes: []theme{
+	{name: "hash", fill: "HSET $next $value", drain: "HDEL $next", forms: `
+		+ (HSET | HMSET) $key {$member $value}
+		HSETNX $key $member $value
+		(HGET | HEXISTS | HSTRLEN) $key $member
+		HMGET $key {$member}
+		(HLEN | HGETALL | HKEYS | HVALS) $key
+		- (HDEL $key {$member} | HGETDEL $key FIELDS #{$member})
+		HINCRBY $key $member $int
+		HINCRBYFLOAT $key $member $decimal
+		HRANDFIELD $key [$count [WITHVALUES]]
+		HSCAN $key 0 [MATCH $glob] [COUNT $positive] [NOVALUES]
+		(HEXPIRE $key $sec | HPEXPIRE $key $msec | HEXPIREAT $key $at | HPEXPIREAT $key $pat) [NX | XX | GT | LT] FIELDS #{$member}
+		(HPERSIST | HTTL | HPTTL | HEXPIRETIME | HPEXPIRETIME) $key FIELDS #{$member}
+		HGETEX $key [` + fieldExpiry + ` | PERSIST] FIELDS #{$member}
+		+ HSETEX $key [FNX | FXX] [` + fieldExpiry + ` | KEEPTTL] FIELDS #{$member $value}`},
+}})
+
 var hashCommands = map[string]command{
 	"HSET": func(s keyspace.Store, a *args) reply { return value(s.HSet(a.str(), repeated(a, a.field)...)) },
 	"HMSET": func(s keyspace.Store, a *args) reply {

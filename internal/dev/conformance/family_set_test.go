@@ -2,6 +2,21 @@ package conformance
 
 import "github.com/cinnabar/cinnabar/keyspace"
 
+var _ = register(family{commands: setCommands, themes: []theme{
+	{name: "set", fill: "SADD $next", drain: "SREM $next", forms: `
+		+ SADD $key {$member}
+		- SREM $key {$member}
+		(SCARD | SMEMBERS) $key
+		(SISMEMBER $key $member | SMISMEMBER $key {$member})
+		SRANDMEMBER $key [$count]
+		- SPOP $key [$size]
+		SMOVE $key $key $member
+		(SINTER | SUNION | SDIFF) $key [$key [$key]]
+		(SINTERSTORE | SUNIONSTORE | SDIFFSTORE) $key $key [$key [$key]]
+		SINTERCARD ` + someKeys + ` [LIMIT $size]
+		SSCAN $key 0 [MATCH $glob] [COUNT $positive]`},
+}})
+
 var setCommands = map[string]command{
 	"SADD":        func(s keyspace.Store, a *args) reply { return value(s.SAdd(a.str(), a.rest()...)) },
 	"SREM":        func(s keyspace.Store, a *args) reply { return value(s.SRem(a.str(), a.rest()...)) },

@@ -7,6 +7,25 @@ import (
 	"github.com/cinnabar/cinnabar/list"
 )
 
+var _ = register(family{commands: listCommands, themes: []theme{
+	{name: "list", fill: "RPUSH $next", forms: `
+		+ (LPUSH | RPUSH | LPUSHX | RPUSHX) $key {$member}
+		+ (LPUSHCAPPED | RPUSHCAPPED) $key $positive (REFUSE | DROPOLDEST) {$member}
+		LLEN $key
+		LINDEX $key $index
+		LRANGE $key $index $index
+		LSET $key $index $member
+		LINSERT $key (BEFORE | AFTER) $member $member
+		LREM $key $count $member
+		- LTRIM $key $index $index
+		LPOS $key $member [RANK (1 | 2 | -1 | -2)] [COUNT (0 | 1 | 3)] [MAXLEN $size]
+		- (LPOP | RPOP) $key [$size]
+		- (LMPOP | BLMPOP 1) (1 $key | 2 $key $key) (LEFT | RIGHT) [COUNT $positive]
+		(BLPOP | BRPOP) $key [$key] 1
+		(LMOVE $key $key (LEFT | RIGHT) (LEFT | RIGHT) | RPOPLPUSH $key $key)
+		(BLMOVE $key $key (LEFT | RIGHT) (LEFT | RIGHT) | BRPOPLPUSH $key $key) 1`},
+}})
+
 var listCommands = map[string]command{
 	"LPUSH":  func(s keyspace.Store, a *args) reply { return value(s.LPush(a.str(), a.rest()...)) },
 	"RPUSH":  func(s keyspace.Store, a *args) reply { return value(s.RPush(a.str(), a.rest()...)) },

@@ -9,6 +9,26 @@ import (
 	"github.com/cinnabar/cinnabar/keyspace"
 )
 
+var _ = register(family{commands: stringCommands, themes: []theme{
+	{name: "string", forms: `
+		SET $key $value [NX | XX | IFEQ $value] [` + expiry + ` | KEEPTTL] [GET]
+		SET $key ($value | $int | $decimal | $blob)
+		(SETEX $key $sec | PSETEX $key $msec | SETNX $key | GETSET $key) $value
+		(GET | GETDEL | STRLEN) $key
+		GETEX $key [` + expiry + ` | PERSIST]
+		DELEX $key [IFEQ $value]
+		MGET {$key}
+		(MSET | MSETNX) $key $value [$key $value]
+		GETRANGE $key $index $index
+		+ APPEND $key ($value | $blob)
+		+ SETRANGE $key ($offset | $offset | $offset | -1 | 536870912) ($value | $blob)
+		(INCR | DECR) $key
+		(INCRBY | DECRBY) $key $int
+		INCRBYFLOAT $key $decimal
+		INCRBYWITH $key $int $future
+		EXPIREIFEQUAL $key $value $future`},
+}})
+
 var stringCommands = map[string]command{
 	"GET":    func(s keyspace.Store, a *args) reply { return optional(s.Get(a.str())) },
 	"SET":    set,
@@ -80,6 +100,22 @@ func (a *args) getExOptions() (o keyspace.GetExOptions) {
 }
 
 func (a *args) keyValue() keyspace.KeyValue { return keyspace.KeyValue{Key: a.str(), Value: a.str()} }
+
+var _ = register(family{commands: bitmapCommands, themes: []theme{
+	{name: "bitmap", forms: `
+		+ SETBIT $key $bit 1
+		- SETBIT $key $bit 0
+		GETBIT $key $bit
+		(GET | STRLEN) $key
+		GETRANGE $key $index $index
+		+ (SET $key | APPEND $key | SETRANGE $key $offset) $blob
+		- SETRANGE $key $offset $zeros
+		BITCOUNT $key [$index $index [BYTE] | $bitindex $bitindex BIT]
+		BITPOS $key (0 | 1) [$index | $index $index [BYTE] | $bitindex $bitindex BIT]
+		(BITOP $bitop $key | BITOPCOUNT $bitop) $key [$key [$key [$key]]]
+		BITFIELD $key {[OVERFLOW (WRAP | SAT | FAIL)] (GET $field | SET $field $int | INCRBY $field $int)}
+		BITFIELD_RO $key {GET $field}`},
+}})
 
 var bitmapCommands = map[string]command{
 	"SETBIT": func(s keyspace.Store, a *args) reply { return value(s.SetBit(a.str(), a.bitOffset(1), a.bit())) },

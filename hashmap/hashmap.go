@@ -10,9 +10,13 @@ import (
 // Map associates keys with values, in no particular order. The zero value is
 // an empty map. A Map must not be copied; use [Map.Clone].
 type Map[K comparable, V any] struct {
-	_       nocopy.Marker
-	entries table.Table[K, V]
+	_ nocopy.Marker
+	contents[K, V]
 }
+
+// contents has the marshalers, whose receivers must be values, or a Map in a
+// map or an interface would encode as nothing. The marker forbids that on Map.
+type contents[K comparable, V any] struct{ entries table.Table[K, V] }
 
 // An instance here lets importers inline the table's helpers into theirs.
 var _ Map[string, string]

@@ -38,7 +38,8 @@ func (m *Map[K, V]) Values() iter.Seq[V] {
 // Scan visits about count entries and returns the cursor to go on from. A scan
 // starts at cursor 0 and is over when it gets 0 back. However the map changes
 // between calls, the scan visits every entry that stays throughout, some
-// perhaps twice. If visit itself adds or removes keys, entries may be missed.
+// perhaps twice. visit may change or remove the entry that it is given; if it
+// removes others, entries may be missed.
 //
 // Cost: O(count). Redis: HSCAN.
 func (m *Map[K, V]) Scan(cursor uint64, count int, visit func(K, V)) (next uint64) {

@@ -35,7 +35,7 @@ func Find[T comparable](l *List[T], v T, opts FindOptions) iter.Seq[int] {
 		if l == nil {
 			return
 		}
-		backward, skip := opts.Rank < 0, opts.Rank-1
+		backward, skip := opts.Rank < 0, max(opts.Rank, 1)-1
 		from, to := 0, l.n
 		if opts.MaxLen > 0 {
 			to = min(opts.MaxLen, l.n)

@@ -11,7 +11,12 @@ import (
 // empty list. A List must not be copied; use [List.Clone].
 type List[T any] struct {
 	_ nocopy.Marker
+	contents[T]
+}
 
+// contents has the marshalers, whose receivers must be values, or a List in a
+// map or an interface would encode as nothing. The marker forbids that on List.
+type contents[T any] struct {
 	// Element i is at position head+i of blocks, or if that is nil, at
 	// ring[(head+i)&(len(ring)-1)]. Between calls, as Check in export_test.go
 	// asserts:

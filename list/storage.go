@@ -180,7 +180,7 @@ func (l *List[T]) moveToRing(size int) {
 
 // moveToBlocks moves the elements from the ring into blocks.
 func (l *List[T]) moveToBlocks() {
-	long := List[T]{blocks: new(blocks[T])}
+	long := List[T]{contents: contents[T]{blocks: new(blocks[T])}}
 	long.extend(0, l.n)
 	long.writeAll(0, l)
 	l.ring, l.blocks, l.head = nil, long.blocks, long.head

@@ -17,8 +17,9 @@ func Inter[T comparable](sets ...*Set[T]) *Set[T] { return intersection(sets).co
 // Cost: as for Inter. Redis: SINTERCARD.
 func InterCount[T comparable](sets ...*Set[T]) int { return intersection(sets).count() }
 
-// InterSeq yields each member of [Inter] once, without building it. If the loop
-// body changes an operand, members may be missed, repeated or out of date.
+// InterSeq yields each member of [Inter] once, without building it. The loop body
+// may add the member that it is given to any operand, or remove it. After other
+// changes, members may be missed, repeated or out of date.
 //
 // Cost: as for Inter, or less if the loop ends early. Redis: SINTERCARD with LIMIT.
 func InterSeq[T comparable](sets ...*Set[T]) iter.Seq[T] {
@@ -62,14 +63,19 @@ func UnionCount[T comparable](sets ...*Set[T]) int {
 }
 
 // UnionSeq yields each member of [Union] once. It copies nothing from the
-// largest two sets. If the loop body changes an operand, members may be
-// missed, repeated or out of date.
+// largest two sets. The loop body may add the member that it is given to any
+// operand, or remove it from any. After other changes, members may be missed,
+// repeated or out of date.
 //
 // Cost: as for Union.
 func UnionSeq[T comparable](sets ...*Set[T]) iter.Seq[T] {
 	return func(yield func(T) bool) {
-		for _, part := range unionParts(sets) {
-			if !part.each(yield) {
+		// A set is walked after those that it filters, and only as far as its first
+		// size, so that neither removing a member nor adding it brings it back.
+		parts := unionParts(sets)
+		ends := [...]int{size(parts[0].source), size(parts[1].source), size(parts[2].source)}
+		for i, part := range slices.Backward(parts[:]) {
+			if !part.eachBelow(ends[i], yield) {
 				return
 			}
 		}
@@ -119,8 +125,9 @@ func DiffCount[T comparable](sets ...*Set[T]) int {
 	return d.count()
 }
 
-// DiffSeq yields each member of [Diff] once, without building it. If the loop
-// body changes an operand, members may be missed, repeated or out of date.
+// DiffSeq yields each member of [Diff] once, without building it. The loop body
+// may add the member that it is given to any operand, or remove it. After other
+// changes, members may be missed, repeated or out of date.
 //
 // Cost: as for Diff, or less if the loop ends early.
 func DiffSeq[T comparable](sets ...*Set[T]) iter.Seq[T] {

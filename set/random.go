@@ -3,8 +3,6 @@ package set
 import (
 	"iter"
 	"math/rand/v2"
-
-	"github.com/cinnabar/cinnabar/internal/sample"
 )
 
 // Random returns a member, each with the same chance. It reports false if the
@@ -33,26 +31,26 @@ func (s *Set[T]) Pop() (v T, ok bool) {
 }
 
 // Sample yields n different members in random order, or all of them if there
-// are fewer. If the loop body removes members, the sample may repeat one or end
-// early; use [Set.Pop] to draw and remove.
+// are fewer. The loop body may remove the member that it is given. If it
+// removes others, the sample may repeat one or fall short.
 //
 // Cost: O(n). Redis: SRANDMEMBER with a positive count.
 func (s *Set[T]) Sample(n int) iter.Seq[T] {
-	return func(yield func(T) bool) { s.yieldAt(sample.Distinct(s.Len(), n), yield) }
+	return func(yield func(T) bool) {
+		s.members.Sample(n, func(id int) bool { return yield(s.members.At(id).Key) })
+	}
 }
 
 // SampleWithRepeats yields n members, each drawn by itself, or none if the set
-// is empty. If the loop body removes members, the sample may end early.
+// is empty. It stops early only if the loop body empties the set.
 //
 // Cost: O(1) for each member yielded. Redis: SRANDMEMBER with a negative count.
 func (s *Set[T]) SampleWithRepeats(n int) iter.Seq[T] {
-	return func(yield func(T) bool) { s.yieldAt(sample.WithRepeats(s.Len(), n), yield) }
-}
-
-func (s *Set[T]) yieldAt(positions iter.Seq[int], yield func(T) bool) {
-	for i := range positions {
-		if v, ok := s.At(i); !ok || !yield(v) {
-			return
+	return func(yield func(T) bool) {
+		for range n {
+			if v, ok := s.Random(); !ok || !yield(v) {
+				return
+			}
 		}
 	}
 }

@@ -11,9 +11,13 @@ import (
 // Set holds distinct values in no particular order. The zero value is an empty
 // set. A Set must not be copied; use [Set.Clone].
 type Set[T comparable] struct {
-	_       nocopy.Marker
-	members table.Table[T, struct{}]
+	_ nocopy.Marker
+	contents[T]
 }
+
+// contents has the marshalers, whose receivers must be values, or a Set in a
+// map or an interface would encode as nothing. The marker forbids that on Set.
+type contents[T comparable] struct{ members table.Table[T, struct{}] }
 
 // An instance here lets importers inline the table's helpers into theirs.
 var _ Set[string]
@@ -111,7 +115,8 @@ func (s *Set[T]) All() iter.Seq[T] {
 // Scan visits about count members and returns the cursor to go on from. A scan
 // starts at cursor 0 and is over when it gets 0 back. However the set changes
 // between calls, the scan visits every member that stays throughout, some
-// perhaps twice. If visit itself changes the set, members may be missed.
+// perhaps twice. visit may remove the member that it is given; if it removes
+// others, members may be missed.
 //
 // Cost: O(count). Redis: SSCAN.
 func (s *Set[T]) Scan(cursor uint64, count int, visit func(T)) (next uint64) {

@@ -11,17 +11,20 @@ type sieve[T comparable] struct {
 	inside  bool
 }
 
-// batches yields the members that pass, a few at a time. It stops at the
-// source's first size, so that adding members cannot prolong a walk.
-func (v sieve[T]) batches(yield func([]T) bool) {
-	end := size(v.source)
+// batches yields the members that pass, a few at a time.
+func (v sieve[T]) batches(yield func([]T) bool) { v.batchesBelow(size(v.source), yield) }
+
+// batchesBelow is batches for the source's first end members. It goes from the
+// last to the first, so that adding a member, or removing one that it has
+// yielded, moves none that is still to come.
+func (v sieve[T]) batchesBelow(end int, yield func([]T) bool) {
 	buffer := make([]T, min(end, table.BatchLen))
-	for start := 0; start < end; end = min(end, v.source.Len()) {
-		batch := buffer[:min(len(buffer), end-start)]
+	for end = min(end, size(v.source)); end > 0; end = min(end, v.source.Len()) {
+		batch := buffer[:min(len(buffer), end)]
+		end -= len(batch)
 		for i := range batch {
-			batch[i] = v.source.members.At(start + i).Key
+			batch[i] = v.source.members.At(end + i).Key
 		}
-		start += len(batch)
 		if !yield(v.sift(batch)) {
 			return
 		}
@@ -48,15 +51,18 @@ func (v sieve[T]) sift(batch []T) []T {
 }
 
 // each yields the members that pass, and reports whether it got to the end.
-func (v sieve[T]) each(yield func(T) bool) bool {
-	for passed := range v.batches {
-		for _, member := range passed {
-			if !yield(member) {
-				return false
-			}
+func (v sieve[T]) each(yield func(T) bool) bool { return v.eachBelow(size(v.source), yield) }
+
+// eachBelow is each for the source's first end members.
+func (v sieve[T]) eachBelow(end int, yield func(T) bool) bool {
+	more := true
+	v.batchesBelow(end, func(passed []T) bool {
+		for i := 0; more && i < len(passed); i++ {
+			more = yield(passed[i])
 		}
-	}
-	return true
+		return more
+	})
+	return more
 }
 
 func (v sieve[T]) count() (n int) {

@@ -41,14 +41,6 @@ const (
 	Added                    // the member is new
 )
 
-// String returns the outcome's name in lower case.
-func (o Outcome) String() string {
-	if o > Added {
-		return fmt.Sprintf("Outcome(%d)", o)
-	}
-	return [...]string{"skipped", "unchanged", "changed", "added"}[o]
-}
-
 // Add sets member's score and reports whether member is new. A score of NaN is
 // [ErrNaN]. The set keeps member itself only if it is new.
 //

@@ -73,7 +73,7 @@ func (b *builder[M, S]) build() *Set[M, S] {
 		for i, p := range pairs {
 			pairs[:i+1].place(i, p)
 		}
-		return &Set[M, S]{small: pairs}
+		return &Set[M, S]{contents: contents[M, S]{small: pairs}}
 	}
 
 	l := newLarge[M, S]()
@@ -90,5 +90,5 @@ func (b *builder[M, S]) build() *Set[M, S] {
 	for _, it := range items {
 		l.place(it.id, it.score)
 	}
-	return &Set[M, S]{large: l}
+	return &Set[M, S]{contents: contents[M, S]{large: l}}
 }

@@ -5,6 +5,8 @@ import (
 	"iter"
 	"reflect"
 	"slices"
+
+	"github.com/cinnabar/cinnabar/internal/table"
 )
 
 // A Source is an input to [Union], [Inter] and [Diff]. A *[Set] is one. A nil
@@ -119,21 +121,35 @@ func InterCountUpTo[M Member, S Score, Z Source[M, S]](limit int, sets ...Z) int
 // Diff returns the members of the first set that are in none of the others,
 // with their scores.
 //
-// Cost: O(m·len(sets)) for m members in the first. Redis: ZDIFF.
+// Cost: O(N + k log k) for N members in all. Redis: ZDIFF.
 func Diff[M Member, S Score, Z Source[M, S]](sets ...Z) *Set[M, S] {
 	var b builder[M, S]
 	ins := operands[M, S](nil, sets)
 	if len(ins) == 0 {
 		return b.build()
 	}
+	// Each filter costs a pass over the first set, so the small ones share a pass.
+	var filters []Source[M, S]
+	var few table.Table[M, struct{}]
+	for _, in := range ins[1:] {
+		if len(ins) == 2 || in.Len() >= ins[0].Len()/4 {
+			filters = append(filters, in.Source)
+			continue
+		}
+		for member := range in.each {
+			few.Put(member)
+		}
+	}
 members:
 	for member, score := range ins[0].each {
-		for _, other := range ins[1:] {
-			if _, ok := other.Score(member); ok {
+		for _, filter := range filters {
+			if _, ok := filter.Score(member); ok {
 				continue members
 			}
 		}
-		b.set(member, zeroIfNaN(score))
+		if few.Find(member) < 0 {
+			b.set(member, zeroIfNaN(score))
+		}
 	}
 	return b.build()
 }

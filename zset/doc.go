@@ -10,16 +10,18 @@
 // Members are strings or integers. Scores are floats, or integers that stay
 // exact. Ranks count from zero, and a range of ranks is Redis's: inclusive,
 // counted from the end when negative, and clamped. A range of scores or members
-// is an [Interval]. Costs are given for a set of n members and a result of k.
+// is an [Interval], such as AtLeast(5.0) or Between("a", "m"). Costs are given
+// for a set of n members and a result of k.
 //
 // # Writing during a walk
 //
 // An iterator reads the set when its loop runs, and the loop's body may write
-// to the set. After a write, a walk in order goes on from the score and member
-// that it last yielded, so removing the current member is safe, and a member
-// whose score moves ahead may be met again. A walk always ends: one by rank or
-// member yields no more pairs than it first selected, and one by score no more
-// than the set first held.
+// to the set. A loop that removes the member that it was given, or changes its
+// score, meets every member once. After any write, a walk in order goes on from
+// the score and member that it last yielded, so another member that moves across
+// that place is missed or met again. A walk always ends: one by rank or member
+// yields no more pairs than it first selected, and one by score no more than the
+// set first held.
 //
 // # Concurrency
 //

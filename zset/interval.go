@@ -10,11 +10,37 @@ import (
 
 // An Interval is the scores or members from Min to Max, both included unless it
 // says otherwise. It is empty if Min is above Max, or if a bound in use is NaN.
+//
+// A bound that a literal leaves out is zero, not absent, so make one with
+// [AtLeast], [AtMost], [Above], [Below], [Between] or [All].
 type Interval[T cmp.Ordered] struct {
 	Min, Max               T
 	ExcludeMin, ExcludeMax bool // Redis's "("
 	NoMin, NoMax           bool // ignore that bound: Redis's "-" and "+"
 }
+
+// AtLeast returns the interval from low up. For float scores write AtLeast(5.0),
+// since AtLeast(5) is an interval of ints.
+func AtLeast[T cmp.Ordered](low T) Interval[T] { return Interval[T]{Min: low, NoMax: true} }
+
+// AtMost returns the interval up to high.
+func AtMost[T cmp.Ordered](high T) Interval[T] { return Interval[T]{NoMin: true, Max: high} }
+
+// Above is [AtLeast] without low itself.
+func Above[T cmp.Ordered](low T) Interval[T] {
+	return Interval[T]{Min: low, ExcludeMin: true, NoMax: true}
+}
+
+// Below is [AtMost] without high itself.
+func Below[T cmp.Ordered](high T) Interval[T] {
+	return Interval[T]{NoMin: true, Max: high, ExcludeMax: true}
+}
+
+// Between returns the interval from low to high, both included.
+func Between[T cmp.Ordered](low, high T) Interval[T] { return Interval[T]{Min: low, Max: high} }
+
+// All returns the interval with no bounds, as in All[float64]().
+func All[T cmp.Ordered]() Interval[T] { return Interval[T]{NoMin: true, NoMax: true} }
 
 func (in *Interval[T]) meetsMin(v T) bool {
 	return v > in.Min || in.NoMin || v == in.Min && !in.ExcludeMin

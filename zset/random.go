@@ -19,19 +19,17 @@ func (s *Set[M, S]) Random() (member M, score S, ok bool) {
 }
 
 // Sample yields n distinct members, or all if there are fewer, in random order.
-// If the loop writes to s, it may yield fewer, or one twice.
+// The loop may remove the member that it is given, or change its score. If it
+// removes others, the sample may repeat one or fall short.
 //
 // Cost: O(k). Redis: ZRANDMEMBER with a positive count.
 func (s *Set[M, S]) Sample(n int) iter.Seq2[M, S] {
 	return func(yield func(M, S) bool) {
-		for slot := range sample.Distinct(s.Len(), n) {
-			if slot >= s.Len() {
-				continue
-			}
-			if p := s.pairIn(slot); !yield(p.member, p.score) {
-				return
-			}
-		}
+		members := sample.Collection[M]{Len: s.Len, Key: func(slot int) M { return s.pairIn(slot).member }, Find: s.find}
+		members.Distinct(n, func(slot int) bool {
+			p := s.pairIn(slot)
+			return yield(p.member, p.score)
+		})
 	}
 }
 
@@ -52,7 +50,8 @@ func (s *Set[M, S]) SampleWithRepeats(n int) iter.Seq2[M, S] {
 // Scan visits about count members, in no particular order, and returns the
 // cursor to go on from. A scan starts and ends at cursor 0. Whatever is written
 // between calls, it visits every member that stays in s throughout, though
-// perhaps more than once. If visit itself writes to s, members may be missed.
+// perhaps more than once. visit may remove the member that it is given, or
+// change its score; if it removes others, members may be missed.
 //
 // Cost: O(count). Redis: ZSCAN.
 func (s *Set[M, S]) Scan(cursor uint64, count int, visit func(member M, score S)) (next uint64) {
@@ -64,9 +63,10 @@ func (s *Set[M, S]) Scan(cursor uint64, count int, visit func(member M, score S)
 		return 0
 	}
 	return l.entries.Scan(cursor, count, func(id int) {
-		if s.large == l {
-			e := l.entries.At(id)
+		if e := l.entries.At(id); s.large == l {
 			visit(e.Key, e.Value.score)
+		} else if score, ok := s.Score(e.Key); ok { // visit has changed the form
+			visit(e.Key, score)
 		}
 	})
 }

@@ -36,14 +36,18 @@ type Score interface {
 // [Set.Clone].
 type Set[M Member, S Score] struct {
 	_ nocopy.Marker
+	contents[M, S]
+	writes uint // tells a walk that its position is stale
+}
 
+// contents has the marshalers, whose receivers must be values, or a Set in a
+// map or an interface would encode as nothing. The marker forbids that on Set.
+type contents[M Member, S Score] struct {
 	// The members are in small while large is nil. Between calls, as Check in
 	// export_test.go asserts, small has at most smallMax of them, and large more
 	// than smallAgain.
 	small small[M, S]
 	large *large[M, S]
-
-	writes uint // tells a walk that its position is stale
 }
 
 // Generic code is compiled in the importing package, which can inline our
@@ -128,9 +132,9 @@ func (s *Set[M, S]) At(rank int) (member M, score S, ok bool) {
 // Cost: O(n). Redis: COPY.
 func (s *Set[M, S]) Clone() *Set[M, S] {
 	if s.large != nil {
-		return &Set[M, S]{large: s.large.clone()}
+		return &Set[M, S]{contents: contents[M, S]{large: s.large.clone()}}
 	}
-	return &Set[M, S]{small: slices.Clone(s.small)}
+	return &Set[M, S]{contents: contents[M, S]{small: slices.Clone(s.small)}}
 }
 
 // Clear removes every member and frees the set's memory.

@@ -1,6 +1,7 @@
 package zset
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/cinnabar/cinnabar/internal/ordered"
@@ -152,15 +153,25 @@ func (w *walk[M, S]) take(pos ordered.Pos[S, uint32], n int) (scores []S, ids []
 // resume finishes a walk whose loop writes to the set, by searching afresh for
 // the pair after the last.
 func (s *Set[M, S]) resume(last pair[M, S], left int, w *walk[M, S], yield func(M, S) bool) {
+	ahead := map[M]struct{}{} // yielded, and then moved into the walk's way
 	for ; left > 0; left-- {
+		if score, ok := s.Score(last.member); ok && cmp.Compare(score, last.score) == int(w.step) {
+			ahead[last.member] = struct{}{}
+		}
 		rank := s.countBefore(last, w.step == forward)
 		if w.step == backward {
 			rank--
 		}
-		if rank < 0 || rank >= s.Len() {
-			return
+		for ; ; rank += int(w.step) {
+			if rank < 0 || rank >= s.Len() {
+				return
+			}
+			last = s.pairAt(rank)
+			if _, met := ahead[last.member]; !met {
+				break
+			}
+			delete(ahead, last.member)
 		}
-		last = s.pairAt(rank)
 		if w.scores != nil && !w.scores.contains(last.score) ||
 			w.members != nil && !w.members.contains(last.member) ||
 			!yield(last.member, last.score) {

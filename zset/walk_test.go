@@ -2,6 +2,7 @@
 package zset_test
 
 import (
+	"cmp"
 	"iter"
 	"math"
 	"slices"
@@ -104,4 +105,57 @@ func TestWalkStopsWhenAsked(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestLoopThatChangesItsMemberMeetsEachOnce(t *testing.T) {
+	changes := map[string]func(s *board, member string, score float64){
+		"a little up":   func(s *board, member string, _ float64) { s.IncrBy(member, 0.01) },
+		"a little down": func(s *board, member string, _ float64) { s.IncrBy(member, -0.01) },
+		"past others":   func(s *board, member string, _ float64) { s.IncrBy(member, 3) },
+		"negate":        func(s *board, member string, score float64) { s.Add(member, 7-score) },
+		"remove":        func(s *board, member string, _ float64) { s.Remove(member) },
+		"put back":      func(s *board, member string, score float64) { s.Remove(member); s.Add(member, score+2) },
+		"mixed": func(s *board, member string, score float64) {
+			if s.IncrBy(member, 5); int(score)%3 != 0 {
+				s.Remove(member)
+			}
+		},
+	}
+	walks := func(s *board) map[string]iter.Seq2[string, float64] {
+		all := orderedWalks(s)
+		all["Sample"] = s.Sample(math.MaxInt)
+		all["Scan"] = func(yield func(string, float64) bool) {
+			s.Scan(0, math.MaxInt, func(member string, score float64) { yield(member, score) })
+		}
+		return all
+	}
+	for _, n := range []int{10, 33, 300} {
+		for change, apply := range changes {
+			for walk := range walks(new(board)) {
+				s := numbered(n)
+				want := pairs(s.All())
+				var got []entry
+				for member, score := range walks(s)[walk] {
+					got = append(got, entry{member, score})
+					apply(s, member, score)
+				}
+				slices.SortFunc(got, func(a, b entry) int { return cmp.Compare(a.score, b.score) })
+				if !slices.Equal(got, want) {
+					t.Errorf("%s of %d with %q yields %d pairs, not each one once", walk, n, change, len(got))
+				}
+			}
+		}
+	}
+}
+
+func TestIntervalConstructors(t *testing.T) {
+	s := numbered(10) // scores 0 to 9
+	for in, want := range map[scoreRange][2]int{
+		zset.AtLeast(5.0): {5, 10}, zset.Above(5.0): {6, 10}, zset.AtMost(5.0): {0, 6}, zset.Below(5.0): {0, 5},
+		zset.Between(2.0, 4): {2, 5}, zset.All[float64](): {0, 10},
+	} {
+		if from, to := s.RanksByScore(in); [2]int{from, to} != want {
+			t.Errorf("%+v selects the ranks %d to %d, want %v", in, from, to, want)
+		}
+	}
 }

@@ -7,6 +7,7 @@ package table
 
 import (
 	"iter"
+	"slices"
 	"unsafe"
 
 	"github.com/cinnabar/cinnabar/internal/number"
@@ -197,7 +198,7 @@ func (t *Table[K, V]) All() iter.Seq[int] {
 
 // Scan visits about count entries and returns the cursor to go on from, which
 // is below 1<<63. A scan starts and ends at cursor 0, and visits every entry
-// that stays in the table throughout. visit should not write.
+// that stays in the table throughout. visit may remove the entry it is given.
 //
 // A cursor is a hash position and a mark of the seed that gives it meaning. A
 // table with no index, or another seed, visits everything and ends the scan.
@@ -205,12 +206,16 @@ func (t *Table[K, V]) Scan(cursor uint64, count int, visit func(id int)) (next u
 	if index := t.index; index != nil {
 		mark := hashKey(&index.seed, "") >> 33
 		if cursor == 0 || cursor>>32 == mark {
-			count = min(count, t.Len()+1) // so that a visitor that adds entries cannot go on for ever
-			position := index.Scan(uint32(cursor), count, t.hashOf, func(id int) {
+			var buffer [2 * BatchLen]int
+			ids := buffer[:0]
+			position := index.Scan(uint32(cursor), count, t.hashOf, func(id int) { ids = append(ids, id) })
+			// Highest first, so that a removal renumbers none that is still to come.
+			slices.Sort(ids)
+			for _, id := range slices.Backward(ids) {
 				if id < t.Len() {
 					visit(id)
 				}
-			})
+			}
 			if position == 0 {
 				t.visitUnindexed(visit)
 				return 0

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/cinnabar/cinnabar/internal/envelope"
 	"github.com/cinnabar/cinnabar/internal/jsontext"
 	"github.com/cinnabar/cinnabar/internal/number"
 )
@@ -15,10 +16,11 @@ type jsonPair[M Member, S Score] struct {
 	Score  *jsonScore[S] `json:"score"`
 }
 
-// MarshalJSON encodes s as an array of {"member": ..., "score": ...} in order.
+// MarshalJSON encodes the set as an array of {"member": ..., "score": ...} in order.
 // Infinite scores are the strings "inf" and "-inf". A member that is not valid
 // UTF-8 is an error.
-func (s *Set[M, S]) MarshalJSON() ([]byte, error) {
+func (c contents[M, S]) MarshalJSON() ([]byte, error) {
+	s := Set[M, S]{contents: c}
 	pairs := make([]jsonPair[M, S], 0, s.Len())
 	for member, score := range s.All() {
 		pairs = append(pairs, jsonPair[M, S]{&member, &jsonScore[S]{score}})
@@ -26,7 +28,7 @@ func (s *Set[M, S]) MarshalJSON() ([]byte, error) {
 	return jsontext.Marshal(pairs)
 }
 
-// UnmarshalJSON replaces the contents of s with what [Set.MarshalJSON] encoded.
+// UnmarshalJSON replaces the contents of s with what MarshalJSON encoded.
 // The pairs may be in any order, and a repeated member keeps its last score.
 // JSON's null changes nothing, and neither does an error.
 func (s *Set[M, S]) UnmarshalJSON(data []byte) error {
@@ -45,6 +47,40 @@ func (s *Set[M, S]) UnmarshalJSON(data []byte) error {
 		b.set(*p.Member, p.Score.value)
 	}
 	built := b.build()
+	s.replace(built.small, built.large)
+	return nil
+}
+
+// MarshalBinary encodes the set with a version and a checksum, and its members
+// and scores as encoding/gob does. Strings may hold any bytes.
+func (c contents[M, S]) MarshalBinary() ([]byte, error) {
+	s := Set[M, S]{contents: c}
+	members, scores := make([]M, 0, s.Len()), make([]S, 0, s.Len())
+	for member, score := range s.All() {
+		members, scores = append(members, member), append(scores, score)
+	}
+	return envelope.Marshal(envelope.Sorted, members, scores)
+}
+
+// UnmarshalBinary replaces the members with what MarshalBinary encoded. Data
+// that is damaged, or of another type or version, is an error and changes nothing.
+func (s *Set[M, S]) UnmarshalBinary(data []byte) error {
+	var members []M
+	var scores []S
+	if err := envelope.Unmarshal(envelope.Sorted, data, &members, &scores); err != nil {
+		return err
+	}
+	var b builder[M, S]
+	for i, member := range members {
+		if number.IsNaN(scores[i]) {
+			return fmt.Errorf("element %d: %w", i, ErrNaN)
+		}
+		b.set(member, scores[i])
+	}
+	built := b.build()
+	if built.Len() < len(members) {
+		return envelope.ErrRepeated
+	}
 	s.replace(built.small, built.large)
 	return nil
 }

@@ -15,11 +15,12 @@ import (
 // Client is a [keyspace.Store] on a server or a cluster, safe for concurrent
 // use. Create one with [New].
 type Client struct {
-	sealed  //nolint:unused // it makes a Store
-	rdb     redis.UniversalClient
-	server  *redis.Client        // rdb, unless it is a cluster
-	cluster *redis.ClusterClient // rdb, if it is one
-	lines   *lines
+	sealed   //nolint:unused // it makes a Store
+	rdb      redis.UniversalClient
+	server   *redis.Client        // rdb, unless it is a cluster
+	cluster  *redis.ClusterClient // rdb, if it is one
+	sentinel bool                 // whether server finds its master through Sentinel
+	lines    *lines
 
 	ctx   context.Context
 	route processor // where commands go: rdb, or one node, connection or pipeline of it
@@ -50,6 +51,7 @@ func New(rdb redis.UniversalClient) (*Client, error) {
 	if c.server == nil && c.cluster == nil {
 		return nil, fmt.Errorf("%w: the go-redis client is nil", keyspace.ErrInvalidOptions)
 	}
+	c.sentinel = c.server != nil && c.server.Options().Addr == "FailoverClient" // go-redis gives no other sign
 	c.lines = newLines()
 	return c, nil
 }

@@ -1,9 +1,12 @@
 package remote
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
+	"slices"
 	"strings"
 
 	"github.com/redis/go-redis/v9"
@@ -63,8 +66,33 @@ func translate(err error, wrote bool) error {
 	return err
 }
 
+// repliedWith reports whether err is a server's reply that starts with one of prefixes.
+func repliedWith(err error, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return redis.HasErrorPrefix(err, prefix) })
+}
+
+// unsent marks the failure of a step that comes before a command is sent.
+type unsent struct{ error }
+
+func (u unsent) Unwrap() error { return u.error }
+
 // neverSent reports whether err means that there was no connection to write to.
 func neverSent(err error) bool {
+	_, marked := errors.AsType[unsent](err)
+	// go-redis gives a context's own error only while it waits for a connection.
+	// A deadline that cuts a write or a read short comes wrapped.
+	waiting := err == context.DeadlineExceeded || err == context.Canceled //nolint:errorlint // see above
+	return marked || waiting || unreachable(err) || errors.Is(err, redis.ErrPoolTimeout) || errors.Is(err, redis.ErrPoolExhausted)
+}
+
+// unreachable reports whether err means that the server is down, or known to be.
+func unreachable(err error) bool {
 	op, ok := errors.AsType[*net.OpError](err)
-	return ok && op.Op == "dial" || errors.Is(err, redis.ErrPoolTimeout) || errors.Is(err, redis.ErrPoolExhausted)
+	return ok && op.Op == "dial" || errors.Is(err, redis.ErrClusterTopologyUnhealthy)
+}
+
+// disconnected reports whether err means that a connection broke or fell silent.
+func disconnected(err error) bool {
+	_, ok := errors.AsType[net.Error](err)
+	return ok || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }

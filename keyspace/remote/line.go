@@ -32,11 +32,12 @@ type lines struct {
 	mu      sync.Mutex
 	idle    []*line // the longest idle first
 	inUse   int
-	settled sync.Cond // signals that inUse has fallen
+	visited map[string]*redis.Client // by address
+	settled sync.Cond                // signals that inUse has fallen
 }
 
 func newLines() *lines {
-	ls := new(lines)
+	ls := &lines{visited: map[string]*redis.Client{}}
 	ls.open, ls.shut = context.WithCancel(context.Background())
 	ls.settled.L = &ls.mu
 	return ls
@@ -81,6 +82,41 @@ func (ls *lines) close() {
 	}
 	for ls.idle = nil; ls.inUse > 0; {
 		ls.settled.Wait()
+	}
+	for _, node := range ls.visited {
+		node.Close()
+	}
+}
+
+// visit returns a client like from for the node at addr. go-redis has no way to
+// ask for its own, and a node that is importing its first slot is on no map.
+func (ls *lines) visit(cluster *redis.ClusterClient, from *redis.Client, addr string) *redis.Client {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	if ls.visited[addr] == nil {
+		o := connectingAs(from.Options())
+		o.Addr, o.MaxIdleConns = addr, 2
+		ls.visited[addr] = cluster.Options().NewClient(o)
+	}
+	return ls.visited[addr]
+}
+
+// connectingAs returns options for a client that connects and logs in as one with
+// o does. o itself has been filled in by go-redis, and cannot be used twice.
+func connectingAs(o *redis.Options) *redis.Options {
+	const none = -1
+	return &redis.Options{
+		Network: o.Network, Addr: o.Addr, Dialer: o.Dialer, TLSConfig: o.TLSConfig, OnConnect: o.OnConnect,
+		Protocol: o.Protocol, DB: o.DB, ClientName: o.ClientName, DisableIdentity: true,
+		Username: o.Username, Password: o.Password, AuthEmptyPassword: o.AuthEmptyPassword,
+		CredentialsProvider:          o.CredentialsProvider,
+		CredentialsProviderContext:   o.CredentialsProviderContext,
+		StreamingCredentialsProvider: o.StreamingCredentialsProvider,
+
+		DialTimeout: o.DialTimeout, DialerRetries: o.DialerRetries, DialerRetryTimeout: o.DialerRetryTimeout,
+		ReadTimeout: cmp.Or(o.ReadTimeout, none), WriteTimeout: cmp.Or(o.WriteTimeout, none),
+		ContextTimeoutEnabled: o.ContextTimeoutEnabled, MaxRetries: none, PoolSize: o.PoolSize, PoolTimeout: o.PoolTimeout,
+		MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
 	}
 }
 

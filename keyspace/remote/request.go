@@ -213,9 +213,23 @@ func send[C redis.Cmder](r *request, newCmd func(context.Context, ...any) C) (cm
 	if r.probe != "" {
 		return newCmd(c.ctx), false, c.read(r.probe, r.keys...).done()
 	}
+	attempt := func() (err error) {
+		cmd, ok, err = sendOnce(r, newCmd)
+		return err
+	}
+	if c.route == c.rdb {
+		err = c.retry(attempt)
+	} else { // whoever chose the route knows whether it is still the right one
+		err = attempt()
+	}
+	return cmd, ok, err
+}
+
+func sendOnce[C redis.Cmder](r *request, newCmd func(context.Context, ...any) C) (cmd C, ok bool, err error) {
+	c := r.client
 	cmd = newCmd(c.ctx, r.args...)
 	err = r.process(cmd)
-	if err != nil && r.script != nil && redis.HasErrorPrefix(err, "NOSCRIPT") {
+	if err != nil && r.script != nil && repliedWith(err, "NOSCRIPT") {
 		cmd = newCmd(c.ctx, append([]any{"eval", r.script.source}, r.args[2:]...)...)
 		err = r.process(cmd)
 	}

@@ -1,7 +1,7 @@
 package remote
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/redis/go-redis/v9"
 
 	"github.com/cinnabar/cinnabar/keyspace"
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
@@ -48,7 +46,7 @@ func (c *Client) Update(keys []string, fn func(tx *keyspace.Tx) error) error {
 		return err
 	}
 	if len(keys) == 0 {
-		_, err := c.rehearse(keys, fn)
+		_, err := rehearse(newScratch(), keys, fn)
 		return err
 	}
 	for pause := 100 * time.Microsecond; ; pause = min(2*pause, 20*time.Millisecond) {
@@ -92,26 +90,32 @@ func distinct(keys []string) []string { return slices.Compact(slices.Sorted(slic
 
 // attempt tries a transaction once.
 func (c *Client) attempt(keys []string, fn func(*keyspace.Tx) error) (conflict bool, err error) {
-	// fn's error goes round go-redis, which must not take it for its own.
-	watchErr := c.rdb.Watch(c.ctx, func(conn *redis.Tx) error {
-		var changes map[string]content
-		if changes, err = c.via(conn).rehearse(keys, fn); err == nil && len(changes) > 0 {
-			conflict, err = c.commit(conn, changes)
+	var refused error // fn's error goes round watching, which must not take it for the server's
+	err = c.watching(keys, func(w watch) error {
+		db, err := w.download(keys)
+		if err != nil {
+			return err
 		}
-		return nil
-	}, keys...)
-	if watchErr != nil {
-		return false, engine.KeyError(keys[0], translate(watchErr, false))
-	}
-	return conflict, err
+		var changes map[string]content
+		if changes, refused = rehearse(db, keys, fn); refused != nil || len(changes) == 0 {
+			return nil
+		}
+		committed, err := w.exec(func(multi *Client) error {
+			for key, changed := range changes {
+				if err := changed.writeTo(multi, key); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		conflict = !committed && err == nil
+		return err
+	})
+	return conflict, cmp.Or(err, refused)
 }
 
-// rehearse runs fn on a download of keys, and returns those that it changed.
-func (c *Client) rehearse(keys []string, fn func(*keyspace.Tx) error) (changes map[string]content, err error) {
-	db, err := c.download(keys)
-	if err != nil {
-		return nil, err
-	}
+// rehearse runs fn on db, a download of keys, and returns those that it changed.
+func rehearse(db *keyspace.DB, keys []string, fn func(*keyspace.Tx) error) (changes map[string]content, err error) {
 	defer db.Close()
 	// The clock stands still in here, so an expiry is not taken for a change.
 	err = db.Update(keys, func(tx *keyspace.Tx) error {
@@ -126,25 +130,6 @@ func (c *Client) rehearse(keys []string, fn func(*keyspace.Tx) error) (changes m
 		return err
 	})
 	return changes, err
-}
-
-func (c *Client) commit(conn *redis.Tx, changes map[string]content) (conflict bool, err error) {
-	multi := conn.TxPipeline()
-	for key, changed := range changes {
-		if err := changed.writeTo(c.via(multi), key); err != nil {
-			return false, err
-		}
-	}
-	cmds, err := multi.Exec(c.ctx)
-	if err == nil || errors.Is(err, redis.TxFailedErr) {
-		return err != nil, nil
-	}
-	for _, cmd := range cmds { // EXECABORT does not say why, but the refused command does
-		if redis.IsExecAbortError(err) && cmd.Err() != nil {
-			err = cmd.Err()
-		}
-	}
-	return false, translate(err, true)
 }
 
 // contents reads keys, within the limits.

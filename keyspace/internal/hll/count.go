@@ -1,0 +1,87 @@
+package hll
+
+import "math"
+
+// A histogram has the number of registers of each rank.
+type histogram [denseMask + 1]int32
+
+// addGroup counts eight registers, one in each byte. Neighbours often have the
+// same rank, so they take turns between two histograms and need not wait for
+// each other's increments.
+func addGroup(h *[2]histogram, w uint64) {
+	h[0][w&denseMask]++
+	h[1][w>>8&denseMask]++
+	h[0][w>>16&denseMask]++
+	h[1][w>>24&denseMask]++
+	h[0][w>>32&denseMask]++
+	h[1][w>>40&denseMask]++
+	h[0][w>>48&denseMask]++
+	h[1][w>>56&denseMask]++
+}
+
+// Count estimates how many distinct elements v has seen.
+func Count[B Bytes](v B) (int64, error) {
+	var h [2]histogram
+	if isDense(v) {
+		for g := range registers / 8 {
+			addGroup(&h, denseGroup(v, g))
+		}
+		return estimate(&h)
+	}
+	for at := HeaderLen; at < len(v); {
+		r := runAt(v, at)
+		h[0][r.rank] += int32(r.n)
+		at += r.size
+	}
+	return estimate(&h)
+}
+
+// estimate is the improved estimator in Ertl's "New cardinality estimation
+// algorithms for HyperLogLog sketches". The conversions to float64 keep a
+// compiler from fusing operations, which could move the last digit.
+func estimate(halves *[2]histogram) (int64, error) {
+	const m, alpha = float64(registers), 0.5 / math.Ln2
+	count := func(rank int) float64 { return float64(halves[0][rank] + halves[1][rank]) }
+	top := denseMask
+	for count(top) == 0 {
+		top--
+	}
+	if top > maxRank {
+		return 0, ErrCorrupt
+	}
+	z := m * tau((m-count(maxRank))/m)
+	for rank := min(top, maxRank-1); rank >= 1; rank-- {
+		z = (z + count(rank)) * 0.5
+	}
+	z += float64(m * sigma(count(0)/m))
+	if n := math.Round(alpha * m * m / z); n < math.MaxInt64 {
+		return int64(n), nil
+	}
+	return math.MaxInt64, nil
+}
+
+// sigma corrects for the share x of registers that are still zero.
+func sigma(x float64) float64 {
+	if x == 1 {
+		return math.Inf(1)
+	}
+	sum := x
+	for weight, before := 1.0, -1.0; sum != before; weight *= 2 {
+		x *= x
+		before, sum = sum, sum+float64(x*weight)
+	}
+	return sum
+}
+
+// tau corrects for the share 1-x of registers that can go no higher.
+func tau(x float64) float64 {
+	if x == 0 || x == 1 {
+		return 0
+	}
+	sum := 1 - x
+	for weight, before := 0.5, -1.0; sum != before; weight /= 2 {
+		x = math.Sqrt(x)
+		before, sum = sum, sum-float64(float64((1-x)*(1-x))*weight)
+	}
+	return sum / 3
+}

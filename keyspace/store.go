@@ -20,6 +20,9 @@ type Store interface {
 	// outside tx that it cannot repeat.
 	Update(keys []string, fn func(tx *Tx) error) error
 	View(keys []string, fn func(tx *Tx) error) error
+
+	// Apply is [DB.Apply]. Unlike Update, it never has to try again.
+	Apply(b *Batch) error
 }
 
 var (

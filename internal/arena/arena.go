@@ -1,0 +1,210 @@
+// Package arena keeps many small records in a few byte arrays, so that they cost
+// no pointers, headers or rounding, and the collector has little to visit.
+//
+// Records are only ever appended, so a string that points into one stays true
+// after the record is freed. Freed space comes back a chunk at a time: the owner
+// asks for a [Arena.Victim], and moves that chunk's live records elsewhere.
+package arena
+
+import (
+	"slices"
+	"unsafe"
+)
+
+const (
+	offsetBits = 14
+	// A chunk is full at minChunk, or at up to maxChunk if its records are large.
+	// They are small because a string that points into one keeps all of it alive.
+	minChunk = 4 << 10
+	maxChunk = 1 << offsetBits
+	// A record larger than maxShared has a chunk to itself.
+	maxShared = maxChunk / 8
+	minGrowth = 512
+
+	// Freed records may take 1/wasteRatio of what live ones do, and minWaste more.
+	wasteRatio = 5
+	minWaste   = 384
+	candidates = 8 // chunks compared for one victim
+)
+
+// Ref says where a record is. It fits 32 bits while [Arena.Len] is at most [ChunksIn32Bits].
+type Ref uint64
+
+// ChunksIn32Bits is the number of chunks that a 32-bit [Ref] can address.
+const ChunksIn32Bits = 1 << (32 - offsetBits)
+
+// RefTo returns the Ref of an offset in a chunk.
+func RefTo(chunk, offset int) Ref { return Ref(chunk)<<offsetBits + Ref(offset) }
+
+// Chunk returns the number of r's chunk.
+func (r Ref) Chunk() int { return int(r >> offsetBits) }
+
+// Offset returns where r is in its chunk.
+func (r Ref) Offset() int { return int(r & (maxChunk - 1)) }
+
+// A Chunk is records end to end, freed ones included. One that is not in use is zero.
+type Chunk[M any] struct {
+	Data []byte
+	dead int // bytes of Data that are freed
+	Meta M   // the owner's
+}
+
+// Arena is a row of chunks, each with an M. The zero value is empty.
+type Arena[M any] struct {
+	chunks     []Chunk[M] // the last is in use
+	open       int32      // 1 + the number of the chunk that takes new records, or 0
+	used       int32      // chunks in use
+	lowestFree int32      // no chunk below it is free
+	hand       int32      // where the search for a victim goes on
+	live, dead int        // bytes
+	capacity   int        // of all the chunks
+}
+
+// Len returns a bound on the numbers of the chunks.
+func (a *Arena[M]) Len() int { return len(a.chunks) }
+
+// Chunk returns chunk i. The pointer holds until the next Alloc or Free.
+func (a *Arena[M]) Chunk(i int) *Chunk[M] { return &a.chunks[i] }
+
+// At returns the bytes from r to the end of its chunk. Writes to them count only
+// until the next Alloc, which may move the chunk.
+func (a *Arena[M]) At(r Ref) []byte { return a.chunks[r.Chunk()].Data[r.Offset():] }
+
+// Text returns bytes of a record as a string. They must never be written again.
+func Text(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// MemoryUsage returns the heap bytes that a holds.
+func (a *Arena[M]) MemoryUsage() int {
+	return a.capacity + cap(a.chunks)*int(unsafe.Sizeof(Chunk[M]{}))
+}
+
+// Alloc returns room for a record of n bytes, where n is positive. Chunks start
+// at multiples of 8, and so do records if all their sizes are such.
+func (a *Arena[M]) Alloc(n int) (Ref, []byte) {
+	i := int(a.open) - 1
+	if i < 0 || n > cap(a.chunks[i].Data)-len(a.chunks[i].Data) {
+		i = a.makeRoom(n)
+	}
+	c := &a.chunks[i]
+	at := len(c.Data)
+	c.Data = c.Data[:at+n]
+	a.live += n
+	return RefTo(i, at), c.Data[at:]
+}
+
+// makeRoom returns a chunk with room for n bytes. The open one grows by steps,
+// so that a small arena stays small.
+func (a *Arena[M]) makeRoom(n int) int {
+	if n > maxShared {
+		i := a.newChunk()
+		a.resize(i, n)
+		return i
+	}
+	full := min(max(32*n, minChunk), maxChunk)
+	if a.open > 0 && len(a.chunks[a.open-1].Data)+n > full {
+		if data := a.chunks[a.open-1].Data; cap(data)-len(data) > len(data)/16 {
+			a.resize(int(a.open-1), len(data))
+		}
+		a.open = 0
+	}
+	if a.open == 0 {
+		a.open = int32(a.newChunk()) + 1
+	}
+	i := int(a.open) - 1
+	a.resize(i, min(len(a.chunks[i].Data)+max(n, a.live/8, minGrowth), full))
+	return i
+}
+
+func (a *Arena[M]) resize(i, capacity int) {
+	c := &a.chunks[i]
+	a.capacity -= cap(c.Data)
+	c.Data = append(slices.Grow([]byte(nil), max(capacity, 16)), c.Data...) // Grow rounds up to a size class
+	a.capacity += cap(c.Data)
+}
+
+// newChunk takes the lowest free number, so that the row can shrink from its end.
+func (a *Arena[M]) newChunk() int {
+	i := int(a.lowestFree)
+	if int(a.used) == len(a.chunks) {
+		i = len(a.chunks)
+		if i == cap(a.chunks) {
+			a.chunks = append(make([]Chunk[M], 0, i+i/4+1), a.chunks...)
+		}
+		a.chunks = a.chunks[:i+1]
+	}
+	for a.chunks[i].Data != nil {
+		i++
+	}
+	a.used, a.lowestFree = a.used+1, int32(i+1)
+	return i
+}
+
+// Resize changes the size of the record at r from old to n bytes, if it is the
+// newest one and there is room. Nothing may point into the bytes that it gives up.
+func (a *Arena[M]) Resize(r Ref, old, n int) bool {
+	c := &a.chunks[r.Chunk()]
+	if r.Chunk() != int(a.open)-1 || r.Offset()+old != len(c.Data) || r.Offset()+n > cap(c.Data) {
+		return false
+	}
+	c.Data = c.Data[:r.Offset()+n]
+	a.live += n - old
+	return true
+}
+
+// Free gives up the n bytes at r. A chunk goes, with its Meta, when its last record does.
+func (a *Arena[M]) Free(r Ref, n int) {
+	c := &a.chunks[r.Chunk()]
+	c.dead, a.dead, a.live = c.dead+n, a.dead+n, a.live-n
+	if c.dead == len(c.Data) {
+		a.drop(r.Chunk())
+	}
+}
+
+func (a *Arena[M]) drop(i int) {
+	a.dead, a.capacity = a.dead-a.chunks[i].dead, a.capacity-cap(a.chunks[i].Data)
+	a.chunks[i] = Chunk[M]{}
+	if a.open == int32(i+1) {
+		a.open = 0
+	}
+	n := len(a.chunks)
+	for n > 0 && a.chunks[n-1].Data == nil {
+		n--
+	}
+	if a.chunks = a.chunks[:n]; n < cap(a.chunks)/2-2 {
+		a.chunks = append(make([]Chunk[M], 0, n+n/4), a.chunks...)
+	}
+	a.used, a.lowestFree = a.used-1, min(a.lowestFree, int32(i), int32(n))
+}
+
+// Wasteful reports whether it is time to empty a [Arena.Victim].
+func (a *Arena[M]) Wasteful() bool { return a.dead > a.live/wasteRatio+minWaste || a.gappy() }
+
+func (a *Arena[M]) gappy() bool { return len(a.chunks) > 2*int(a.used)+8 }
+
+// Victim returns a chunk of a Wasteful arena. Its owner must Alloc a new place
+// for each live record in it, and Free the old one.
+func (a *Arena[M]) Victim() int {
+	best := len(a.chunks) - 1
+	if !a.gappy() {
+		best = a.mostWasteful()
+	}
+	if a.open == int32(best+1) {
+		a.open = 0
+	}
+	return best
+}
+
+// mostWasteful looks on until it has a chunk that is at least as wasteful as the
+// arena may be, of which there must be one.
+func (a *Arena[M]) mostWasteful() (best int) {
+	dead, size := int64(0), int64(1)
+	for seen := 0; seen < min(candidates, len(a.chunks)) || dead*(wasteRatio+1) < size; seen++ {
+		if a.hand++; int(a.hand) >= len(a.chunks) {
+			a.hand = 0
+		}
+		if c := &a.chunks[a.hand]; int64(c.dead)*size > dead*int64(len(c.Data)) {
+			best, dead, size = int(a.hand), int64(c.dead), int64(len(c.Data))
+		}
+	}
+	return best
+}

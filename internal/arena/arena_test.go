@@ -1,0 +1,78 @@
+package arena
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+// owner remembers where its records are, and what a reader was given of each.
+type owner struct {
+	Arena[struct{}]
+	texts map[Ref]string
+	refs  []Ref
+}
+
+func (o *owner) add(text string) Ref {
+	ref, room := o.Alloc(len(text))
+	copy(room, text)
+	o.texts[ref] = text
+	return ref
+}
+
+func (o *owner) free(ref Ref) {
+	o.Free(ref, len(o.texts[ref]))
+	delete(o.texts, ref)
+}
+
+func (o *owner) compact() {
+	for o.Wasteful() {
+		victim := o.Victim()
+		var inVictim []int
+		for i, ref := range o.refs {
+			if ref.Chunk() == victim {
+				inVictim = append(inVictim, i)
+			}
+		}
+		for _, i := range inVictim {
+			old := o.refs[i]
+			o.refs[i] = o.add(o.texts[old])
+			o.free(old)
+		}
+	}
+}
+
+func TestRecordsSurviveAndMemoryFollowsThem(t *testing.T) {
+	for _, longest := range []int{40, 600, 5000} {
+		random := rand.New(rand.NewPCG(1, uint64(longest)))
+		o, live := owner{texts: map[Ref]string{}}, 0
+		lent := map[*string]string{}
+		for step := range 24_000 {
+			if adds := 80 - 25*(step/6000); len(o.refs) == 0 || random.IntN(100) < adds {
+				text := strings.Repeat(string(rune('a'+step%26)), 1+random.IntN(longest))
+				ref := o.add(text)
+				o.refs, live = append(o.refs, ref), live+len(text)
+				if step%50 == 0 {
+					lent[new(Text(o.At(ref)[:len(text)]))] = text
+				}
+			} else {
+				i := random.IntN(len(o.refs))
+				if want := o.texts[o.refs[i]]; string(o.At(o.refs[i])[:len(want)]) != want {
+					t.Fatalf("step %d: a record of %d bytes has changed", step, len(want))
+				}
+				live -= len(o.texts[o.refs[i]])
+				o.free(o.refs[i])
+				o.refs[i], o.refs = o.refs[len(o.refs)-1], o.refs[:len(o.refs)-1]
+			}
+			o.compact()
+			if used := o.MemoryUsage(); used < live || used > live*3/2+maxChunk {
+				t.Fatalf("step %d: %d live bytes take %d", step, live, used)
+			}
+		}
+		for got, want := range lent {
+			if *got != want {
+				t.Fatalf("a string of %d bytes changed after it was returned", len(want))
+			}
+		}
+	}
+}

@@ -70,7 +70,7 @@ func (c *Client) BitOp(op bitmap.Op, dst string, keys ...string) (length int, er
 }
 
 // bitOpCount leaves nothing changed, so it is safe to send again. KEYS[1] is unused.
-var bitOpCount = readScript(`
+var bitOpCount = freeingScript(`
 redis.call('bitop', ARGV[1], unpack(KEYS))
 local count = redis.call('bitcount', KEYS[1])
 redis.call('del', KEYS[1])
@@ -80,17 +80,23 @@ return count`)
 const maxUnpack = 7000
 
 // BitOpCount is [keyspace.Commands.BitOpCount], but a server builds the result to
-// count it. An op that the server lacks runs as a [Client.View].
-func (c *Client) BitOpCount(op bitmap.Op, keys ...string) (int64, error) {
+// count it. Where it lacks the op or may not write, it runs as a [Client.View].
+func (c *Client) BitOpCount(op bitmap.Op, keys ...string) (count int64, err error) {
 	if _, err := dry.BitOpCount(op, keys...); refusal(err) != nil {
 		return 0, err
 	}
-	if len(keys) <= maxUnpack {
-		r := c.eval(bitOpCount, append([]string{scratchKey(keys[0])}, keys...)...).arg(op.String())
-		r.keys = keys // errors name the caller's keys
-		if n, err := r.int64(); !errors.Is(err, errors.ErrUnsupported) {
-			return n, err
-		}
+	declined := len(keys) > maxUnpack
+	if !declined {
+		err = c.follow(keys[0], func(at site) (err error) {
+			r := c.via(at).eval(bitOpCount, append([]string{scratchKey(keys[0])}, keys...)...).arg(op.String())
+			r.keys, r.writes = keys, false // errors name the caller's keys
+			count, err = r.int64()
+			declined = errors.Is(err, errors.ErrUnsupported) || repliedWith(err, "NOPERM", "ACL failure", "READONLY")
+			return choose(declined, nil, err)
+		})
+	}
+	if !declined {
+		return count, err
 	}
 	return emulate(c.View, keys, func(tx *keyspace.Tx) (int64, error) { return tx.BitOpCount(op, keys...) })
 }
@@ -100,7 +106,7 @@ func (c *Client) BitField(key string, ops ...keyspace.BitFieldOp) ([]keyspace.Ma
 	if _, err := dry.BitField(key, ops...); refusal(err) != nil {
 		return nil, err
 	}
-	r := c.read("bitfield", key)
+	r := c.read("bitfield_ro", key)
 	for _, op := range ops {
 		field := choose(op.Signed, "i", "u") + strconv.Itoa(op.Width)
 		if op.Action == keyspace.BitFieldGet {
@@ -112,7 +118,7 @@ func (c *Client) BitField(key string, ops ...keyspace.BitFieldOp) ([]keyspace.Ma
 			op.Value = max(op.Value, choose(op.Signed, int64(-1)<<(op.Width-1), 0))
 		}
 		r.arg("overflow", [...]string{"wrap", "sat", "fail"}[op.Overflow], choose(set, "set", "incrby"), field, op.Offset, op.Value)
-		r.writes = true
+		r.args[0], r.writes = "bitfield", true
 	}
 	return values(r, redis.NewSliceCmd, maybe[int64])
 }

@@ -1,10 +1,8 @@
 package remote
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"time"
+	"errors"
 
 	"github.com/redis/go-redis/v9"
 
@@ -34,8 +32,17 @@ func (c *Client) BLMPop(ctx context.Context, end list.End, count int, keys ...st
 
 // BLMove is [keyspace.DB.BLMove].
 func (c *Client) BLMove(ctx context.Context, src, dst string, from, to list.End) (string, error) {
-	cmd, err := await(ctx, c.write("blmove").listMove(src, dst, from, to).arg(forever), redis.NewStringCmd)
-	return cmd.Val(), err
+	for {
+		cmd, err := await(ctx, c.write("blmove").listMove(src, dst, from, to).arg(forever), redis.NewStringCmd)
+		if !errors.Is(err, keyspace.ErrOutOfMemory) {
+			return cmd.Val(), err
+		}
+		// A full server will not wait for a move, so look until it has room.
+		if val, ok, err := c.WithContext(ctx).moveWhenFull(src, dst, from, to).patiently().text(); ok || err != nil {
+			return val, err
+		}
+		sleep(ctx, pollInterval)
+	}
 }
 
 // BZPopMin is [keyspace.DB.BZPopMin].
@@ -59,54 +66,4 @@ func (c *Client) BZMPop(ctx context.Context, end keyspace.ZEnd, count int, keys 
 func only[E any](key string, elements []E, err error) (string, E, error) {
 	element, _, err := first(elements, err)
 	return key, element, err
-}
-
-const (
-	forever       = 0                     // as a blocking command's timeout
-	redirectPause = 20 * time.Millisecond // for go-redis to learn where a slot has gone
-)
-
-var errNilContext = fmt.Errorf("%w: the context is nil", keyspace.ErrInvalidOptions)
-
-// await sends a blocking request until it has a reply that is not nil.
-func await[C redis.Cmder](ctx context.Context, r *request, newCmd func(context.Context, ...any) C) (cmd C, err error) {
-	if ctx == nil {
-		return newCmd(r.client.ctx), cmp.Or(r.err, errNilContext)
-	}
-	c := r.client.WithContext(ctx)
-	for {
-		r.client = c
-		l, err := r.line()
-		if err != nil {
-			return newCmd(ctx), err
-		}
-		r.client = c.via(l)
-		cmd, ok, err := send(r, newCmd)
-		c.lines.put(l)
-		switch {
-		case c.cluster != nil && redirected(err):
-			c.cluster.ReloadState(ctx)
-			sleep(ctx, redirectPause)
-		case ok || err != nil:
-			return cmd, err
-		}
-	}
-}
-
-// line returns a connection for r to wait on.
-func (r *request) line() (*line, error) {
-	if err := r.ready(); err != nil {
-		return nil, err
-	}
-	node, err := r.client.nodeFor(r.keys[0])
-	if err != nil {
-		return nil, r.named(translate(err, false))
-	}
-	return r.client.lines.take(node), nil
-}
-
-// redirected reports whether a node refused a command because its slot is moving
-// or has moved.
-func redirected(err error) bool {
-	return err != nil && (redis.HasErrorPrefix(err, "MOVED") || redis.HasErrorPrefix(err, "ASK") || redis.HasErrorPrefix(err, "TRYAGAIN"))
 }

@@ -22,8 +22,9 @@ type Client struct {
 	sentinel bool                 // whether server finds its master through Sentinel
 	lines    *lines
 
-	ctx   context.Context
-	route processor // where commands go: rdb, or one node, connection or pipeline of it
+	ctx        context.Context
+	noReplicas bool      // whether reads of a key go to its master, whatever rdb's options
+	route      processor // where commands go: rdb, or one node, connection or pipeline of it
 }
 
 type sealed = seal.Seal //nolint:unused // Client embeds it
@@ -51,7 +52,7 @@ func New(rdb redis.UniversalClient) (*Client, error) {
 	if c.server == nil && c.cluster == nil {
 		return nil, fmt.Errorf("%w: the go-redis client is nil", keyspace.ErrInvalidOptions)
 	}
-	c.sentinel = c.server != nil && c.server.Options().Addr == "FailoverClient" // go-redis gives no other sign
+	c.sentinel = c.server != nil && usesSentinel(c.server)
 	c.lines = newLines()
 	return c, nil
 }

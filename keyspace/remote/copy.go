@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/cinnabar/cinnabar/keyspace"
+	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
 )
 
 // CopyOptions are the options of [Copy].
@@ -29,20 +29,13 @@ type CopyStats struct {
 	Bytes   int64 // of the strings, elements and fields read
 }
 
-const (
-	copyWorkers = 16 // keys under way at once, to overlap their round trips
-
-	// A scratch key that a crash leaves behind lasts this long.
-	scratchTTL = 10 * time.Minute
-)
-
-var errScratchLost = errors.New("the unfinished copy was evicted or deleted")
+const copyWorkers = 16 // keys under way at once, to overlap their round trips
 
 // Copy copies the keys of src to dst, with their deadlines and those of hash
 // fields. Either may be a [keyspace.DB] or a [Client].
 //
 // Each key appears in dst whole or not at all: a value is streamed into a
-// scratch key named "cinnabar:scratch:...", which is then renamed. After an
+// scratch key named "KEY:cinnabar:scratch:...", which is then renamed. After an
 // error, the keys that were copied stay, and another Copy skips them.
 //
 // It is no snapshot. A key that changes meanwhile may be copied as a mixture of
@@ -71,14 +64,14 @@ func Copy(ctx context.Context, dst, src keyspace.Store, opts CopyOptions) (CopyS
 			}
 		})
 	}
-	for key, err := range job.src.ScanSeq(keyspace.ScanOptions{Match: opts.Match, Count: chunkElements}) {
+	for key, err := range job.src.ScanSeq(keyspace.ScanOptions{Match: opts.Match, Count: partElements}) {
 		if err != nil {
 			fail(err)
 		}
 		if ctx.Err() != nil {
 			break
 		}
-		if !strings.HasPrefix(key, scratchPrefix) {
+		if !isScratchKey(key) {
 			keys <- key
 		}
 	}
@@ -91,7 +84,9 @@ func isNil(s keyspace.Store) bool { return s == nil || s == (*Client)(nil) || s 
 
 func bind(ctx context.Context, s keyspace.Store) keyspace.Store {
 	if c, ok := s.(*Client); ok {
-		return c.WithContext(ctx)
+		c = c.WithContext(ctx)
+		c.noReplicas = true // which may lag, and each by its own amount
+		return c
 	}
 	return s
 }
@@ -139,23 +134,33 @@ func (j *copier) copy(ctx context.Context, key string) (copied bool, err error) 
 			return false, err
 		}
 	}
-	s := stage{dst: j.dst, name: scratchKey(key)}
-	defer s.discard()
-	for part, err := range chunks(j.src, key, t) {
-		if err := cmp.Or(err, ctx.Err()); err != nil {
+	progress := func(bytes int) error {
+		j.record(func() { j.stats.Bytes += int64(bytes) })
+		return ctx.Err()
+	}
+	if t == keyspace.TypeString {
+		text, err := j.src.GetRange(key, 0, partBytes)
+		if err != nil {
 			return false, err
 		}
-		_, bytes := part.size()
-		j.record(func() { j.stats.Bytes += int64(bytes) })
-		if t == keyspace.TypeString && part.last && !s.exists {
+		if len(text) <= partBytes { // one command writes it whole, so it needs no stage
+			if err := progress(len(text)); err != nil {
+				return false, err
+			}
 			return j.finish(key, func(deadline time.Time) (bool, error) {
-				r, err := j.dst.SetWith(key, part.text, keyspace.SetOptions{NX: !j.Replace, Deadline: deadline})
+				r, err := j.dst.SetWith(key, text, keyspace.SetOptions{NX: !j.Replace, Deadline: deadline})
 				return r.Written, err
 			})
 		}
-		if err := s.add(part); err != nil {
-			return false, err
-		}
+	}
+	s := stage{dst: j.dst, name: scratchKey(key)}
+	defer s.discard()
+	l, ok := layouts[t]
+	if !ok {
+		return false, engine.KeyError(key, errOtherType)
+	}
+	if err := s.fill(l, l.parts(j.src, key), progress); err != nil {
+		return false, err
 	}
 	return j.finish(key, func(deadline time.Time) (bool, error) { return s.publish(key, deadline, j.Replace) })
 }

@@ -75,7 +75,7 @@ func TestCopyNeverShowsOrLeavesHalfAKey(t *testing.T) {
 		var p proxy
 		c := on.connect(t, p.install)
 		dropScratch := func() {
-			for _, key := range must(c.Keys("cinnabar:scratch:*")) {
+			for _, key := range must(c.Keys("*:cinnabar:scratch:*")) {
 				must(c.Del(key))
 			}
 		}

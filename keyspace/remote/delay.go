@@ -10,7 +10,7 @@ import (
 // takeDue pops up to ARGV[1] due members, or claims them for ARGV[2]
 // microseconds. It replies with them, and with how many milliseconds, up to
 // ARGV[3], it is until the next is due.
-var takeDue = writeScript(clock + `
+var takeDue = freeingScript(clock + `
 local millis, lease, wait = math.floor(now / 1000), tonumber(ARGV[2]), tonumber(ARGV[3])
 local due = redis.call('zrange', KEYS[1], '-inf', digits(millis), 'byscore', 'limit', 0, ARGV[1], 'withscores')
 if #due == 0 then
@@ -69,9 +69,8 @@ func (c *Client) BZClaimDue(ctx context.Context, key string, lease time.Duration
 }
 
 func (c *Client) awaitDue(ctx context.Context, key string, lease time.Duration, count int) ([]keyspace.Z, error) {
-	patient := c.WithContext(context.WithoutCancel(ctx)) // a reply is never abandoned
 	for ctx.Err() == nil {
-		members, wait, err := patient.takeDue(key, lease, count).dueMembers()
+		members, wait, err := c.WithContext(ctx).takeDue(key, lease, count).patiently().dueMembers()
 		if len(members) > 0 || err != nil {
 			return members, err
 		}

@@ -51,6 +51,9 @@ func translate(err error, wrote bool) error {
 				return known.sentinel
 			}
 		}
+		if wrote && cutShortByMigration(err) {
+			return fmt.Errorf("%w: %w", keyspace.ErrUnknownOutcome, err)
+		}
 		// The arguments have been checked, so the server lacks a command or an option.
 		if strings.HasPrefix(strings.ToLower(text), "unknown ") || strings.HasPrefix(text, "syntax error") {
 			return fmt.Errorf("%w: %w", errors.ErrUnsupported, err)
@@ -64,6 +67,21 @@ func translate(err error, wrote bool) error {
 		return fmt.Errorf("%w: %w", keyspace.ErrUnknownOutcome, err)
 	}
 	return err
+}
+
+// nilReply reports whether err is a command's own nil reply. Sentinels that do not
+// know the master's name also reply nil, and go-redis joins those into its error.
+func nilReply(err error) bool {
+	for err != nil && err != redis.Nil { //nolint:errorlint // errors.Is would look inside the join
+		err = errors.Unwrap(err)
+	}
+	return err != nil
+}
+
+// cutShortByMigration reports whether a script was stopped at a key that it did
+// not find in a slot that is moving.
+func cutShortByMigration(err error) bool {
+	return repliedWith(err, "Script attempted to access a non local key", "Unable to execute multiple keys command")
 }
 
 // repliedWith reports whether err is a server's reply that starts with one of prefixes.

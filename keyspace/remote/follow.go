@@ -29,7 +29,7 @@ func (c *Client) patience(err error) time.Duration {
 	switch {
 	case errors.Is(err, keyspace.ErrUnknownOutcome):
 		return 0
-	case c.cluster != nil && repliedWith(err, "MOVED ", "ASK ", "TRYAGAIN "):
+	case c.cluster != nil && (repliedWith(err, "MOVED ", "ASK ", "TRYAGAIN ") || cutShortByMigration(err)):
 		return migrationPatience
 	case repliedWith(err, "CLUSTERDOWN ", "READONLY ", "LOADING ", "MASTERDOWN ", "UNBLOCKED force unblock"):
 		return choose(failsOver, failoverPatience, serverPatience)
@@ -113,8 +113,17 @@ func (c *Client) redirect(from site, err error) site {
 	return site{node: c.lines.visit(c.cluster, from.node, net.JoinHostPort(host, addr[colon+1:])), asking: asking}
 }
 
-// Process runs one command at s, on any connection of its pool.
+// Process runs one command at s, on any connection of its pool. It repeats a read
+// whose connection broke, which a cluster's client does and its nodes' do not.
 func (s site) Process(ctx context.Context, cmd redis.Cmder) error {
+	err := s.processOnce(ctx, cmd)
+	if !cmd.NoRetry() && disconnected(err) {
+		err = s.processOnce(ctx, cmd)
+	}
+	return err
+}
+
+func (s site) processOnce(ctx context.Context, cmd redis.Cmder) error {
 	if !s.asking {
 		return s.node.Process(ctx, cmd)
 	}

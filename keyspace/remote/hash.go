@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"errors"
 	"math"
 	"slices"
 
@@ -81,8 +82,21 @@ func (c *Client) HDel(key string, names ...string) (removed int, err error) {
 
 // HGetDel is [keyspace.Commands.HGetDel].
 func (c *Client) HGetDel(key string, names ...string) ([]keyspace.Maybe[string], error) {
-	return c.write("hgetdel", key).countedNames(names).maybeTexts()
+	values, err := c.write("hgetdel", key).countedNames(names).maybeTexts()
+	if errors.Is(err, errors.ErrUnsupported) {
+		return c.eval(getAndDelete, key).each(names).maybeTexts()
+	}
+	return values, err
 }
+
+// getAndDelete is HGETDEL for servers that lack it.
+var getAndDelete = writeScript(`
+local values, left = {}, redis.call('hlen', KEYS[1])
+for i, name in ipairs(ARGV) do
+	values[i] = left > 0 and redis.call('hget', KEYS[1], name)
+	if values[i] then left = left - redis.call('hdel', KEYS[1], name) end
+end
+return values`)
 
 // HIncrBy is [keyspace.Commands.HIncrBy].
 func (c *Client) HIncrBy(key, name string, n int64) (int64, error) {

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"errors"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -8,18 +9,36 @@ import (
 	"github.com/cinnabar/cinnabar/keyspace"
 )
 
+func toOutcome(code int64) keyspace.FieldOutcome {
+	switch code {
+	case -2:
+		return keyspace.FieldMissing
+	case 1:
+		return keyspace.FieldUpdated
+	case 2:
+		return keyspace.FieldDeleted
+	}
+	return keyspace.FieldSkipped
+}
+
 func (r *request) fieldOutcomes() ([]keyspace.FieldOutcome, error) {
-	return values(r, redis.NewIntSliceCmd, func(code int64) keyspace.FieldOutcome {
-		switch code {
-		case -2:
-			return keyspace.FieldMissing
-		case 1:
-			return keyspace.FieldUpdated
-		case 2:
-			return keyspace.FieldDeleted
-		}
-		return keyspace.FieldSkipped
-	})
+	return values(r, redis.NewIntSliceCmd, toOutcome)
+}
+
+// noDeadlines gives the reply of HPTTL, HPEXPIRETIME and HPERSIST on a server
+// whose fields cannot expire.
+var noDeadlines = readScript(`
+local codes = {}
+for i, name in ipairs(ARGV) do codes[i] = redis.call('hexists', KEYS[1], name) - 2 end
+return codes`)
+
+// aboutDeadlines sends r for names, and returns f of the code for each.
+func aboutDeadlines[R any](r *request, names []string, f func(code int64) R) ([]R, error) {
+	results, err := values(r.countedNames(names), redis.NewIntSliceCmd, f)
+	if errors.Is(err, errors.ErrUnsupported) {
+		return values(r.client.eval(noDeadlines, r.keys...).each(names), redis.NewIntSliceCmd, f)
+	}
+	return results, err
 }
 
 // HExpire is [keyspace.Commands.HExpire].
@@ -46,17 +65,17 @@ func (c *Client) HExpireAtWith(key string, deadline time.Time, opts keyspace.Exp
 
 // HPersist is [keyspace.Commands.HPersist].
 func (c *Client) HPersist(key string, names ...string) ([]keyspace.FieldOutcome, error) {
-	return c.write("hpersist", key).countedNames(names).fieldOutcomes()
+	return aboutDeadlines(c.write("hpersist", key), names, toOutcome)
 }
 
 // HTTL is [keyspace.Commands.HTTL].
 func (c *Client) HTTL(key string, names ...string) ([]keyspace.FieldTTL, error) {
-	return values(c.read("hpttl", key).countedNames(names), redis.NewIntSliceCmd, toTTL)
+	return aboutDeadlines(c.read("hpttl", key), names, toTTL)
 }
 
 // HExpireTime is [keyspace.Commands.HExpireTime].
 func (c *Client) HExpireTime(key string, names ...string) ([]keyspace.FieldDeadline, error) {
-	return values(c.read("hpexpiretime", key).countedNames(names), redis.NewIntSliceCmd, toDeadline)
+	return aboutDeadlines(c.read("hpexpiretime", key), names, toDeadline)
 }
 
 // HGetEx is [keyspace.Commands.HGetEx].
@@ -66,8 +85,14 @@ func (c *Client) HGetEx(key string, ttl time.Duration, names ...string) ([]keysp
 
 // HGetExWith is [keyspace.Commands.HGetExWith].
 func (c *Client) HGetExWith(key string, opts keyspace.GetExOptions, names ...string) ([]keyspace.Maybe[string], error) {
-	return c.write("hgetex", key).expiry(opts.TTL, opts.Deadline).argIf(opts.Persist, "persist").countedNames(names).
+	values, err := c.write("hgetex", key).expiry(opts.TTL, opts.Deadline).argIf(opts.Persist, "persist").countedNames(names).
 		check1(dry.HGetExWith(key, opts)).maybeTexts()
+	if errors.Is(err, errors.ErrUnsupported) && opts.TTL == 0 && opts.Deadline.IsZero() {
+		return emulate(c.Update, []string{key}, func(tx *keyspace.Tx) ([]keyspace.Maybe[string], error) {
+			return tx.HGetExWith(key, opts, names...)
+		})
+	}
+	return values, err
 }
 
 // HSetEx is [keyspace.Commands.HSetEx].
@@ -81,5 +106,8 @@ func (c *Client) HSetExWith(key string, opts keyspace.HSetExOptions, fields ...k
 	written, err := c.write("hsetex", key).argIf(opts.NX, "fnx").argIf(opts.XX, "fxx").
 		expiry(opts.TTL, opts.Deadline).argIf(opts.KeepTTL, "keepttl").arg("fields", len(fields)).fields(fields).
 		check1(dry.HSetExWith(key, opts)).bool()
+	if errors.Is(err, errors.ErrUnsupported) && opts.TTL == 0 && opts.Deadline.IsZero() {
+		return emulate(c.Update, []string{key}, func(tx *keyspace.Tx) (bool, error) { return tx.HSetExWith(key, opts, fields...) })
+	}
 	return written || len(fields) == 0 && err == nil, err
 }

@@ -2,6 +2,7 @@ package remote
 
 import (
 	"cmp"
+	"errors"
 	"math"
 
 	"github.com/redis/go-redis/v9"
@@ -152,7 +153,17 @@ func (r *request) listPop(end list.End, count int, keys []string) *request {
 
 // LMove is [keyspace.Commands.LMove].
 func (c *Client) LMove(src, dst string, from, to list.End) (val string, ok bool, err error) {
-	return c.write("lmove").listMove(src, dst, from, to).text()
+	if val, ok, err = c.write("lmove").listMove(src, dst, from, to).text(); errors.Is(err, keyspace.ErrOutOfMemory) {
+		return c.moveWhenFull(src, dst, from, to).text()
+	}
+	return val, ok, err
+}
+
+// moveWhenFull gets round a server that takes a move for growth.
+var moveWhenFull = freeingScript(`return redis.call('lmove', KEYS[1], KEYS[2], ARGV[1], ARGV[2])`)
+
+func (c *Client) moveWhenFull(src, dst string, from, to list.End) *request {
+	return c.eval(moveWhenFull, src, dst).arg(listEnd(from), listEnd(to))
 }
 
 func (r *request) listMove(src, dst string, from, to list.End) *request {

@@ -3,15 +3,15 @@ package remote
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/cinnabar/cinnabar/keyspace/internal/slot"
+	"github.com/cinnabar/cinnabar/keyspace"
 )
 
 // nodes returns a Client for each server that holds keys, in a steady order.
@@ -78,7 +78,15 @@ func (c *Client) DBSize() (n int, err error) {
 
 // FlushDB is [keyspace.Commands.FlushDB], one node after another on a cluster.
 func (c *Client) FlushDB() error {
-	return c.eachNode(func(node *Client) error { return node.write("flushdb").done() })
+	begun := false
+	return c.eachNode(func(node *Client) error {
+		err := node.write("flushdb").done()
+		if err != nil && begun && !errors.Is(err, keyspace.ErrUnknownOutcome) {
+			return fmt.Errorf("%w: only some nodes were flushed: %w", keyspace.ErrUnknownOutcome, err)
+		}
+		begun = true
+		return err
+	})
 }
 
 // RandomKey is [keyspace.Commands.RandomKey].
@@ -103,24 +111,3 @@ func (c *Client) RandomKey() (key string, ok bool, err error) {
 	}
 	return key, ok, nil
 }
-
-// scratchPrefix starts the name of every key that holds unfinished work.
-const scratchPrefix = "cinnabar:scratch:"
-
-// scratchKey returns an unused name in the same cluster slot as key.
-func scratchKey(key string) string {
-	return fmt.Sprintf("%s{%d}:%016x%016x", scratchPrefix, slotTags()[slot.Of(key)], rand.Uint64(), rand.Uint64())
-}
-
-// slotTags has, for each slot, a number that hashes to it. Not every key can
-// serve as its own hash tag.
-var slotTags = sync.OnceValue(func() *[16384]int32 {
-	tags := new([16384]int32)
-	for tag, left := int32(1), len(tags); left > 0; tag++ {
-		if s := slot.Of(strconv.Itoa(int(tag))); tags[s] == 0 {
-			tags[s] = tag
-			left--
-		}
-	}
-	return tags
-})

@@ -1,30 +1,25 @@
 package remote
 
 import (
-	"context"
 	"crypto/sha1"
 	"errors"
 	"fmt"
 	"math"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-
-	"github.com/cinnabar/cinnabar/bitmap"
 	"github.com/cinnabar/cinnabar/keyspace"
-	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
-	"github.com/cinnabar/cinnabar/keyspace/internal/slot"
 )
 
 // A request is a command being built. The methods in reply.go send it.
 type request struct {
-	client *Client
-	args   []any
-	keys   []string
-	writes bool
-	script *script
-	probe  string // if set, this command runs on the key instead, and its reply is dropped
-	err    error  // if set, nothing is sent
+	client  *Client
+	args    []any
+	keys    []string
+	writes  bool
+	patient bool // whether to wait for the reply even if the context ends
+	script  *script
+	probe   string // if set, this command runs on the key instead, and its reply is dropped
+	err     error  // if set, nothing is sent
 
 	// Most requests need no more room than this.
 	fewArgs [8]any
@@ -46,12 +41,15 @@ func (c *Client) write(name string, keys ...string) *request {
 }
 
 // A script is Lua that runs atomically on the server. Its numbers are floats,
-// so it must pass on as text any integer that may exceed 2^53.
+// so it must pass on as text any integer that may exceed 2^53. It must not touch
+// a key that it has removed: while the slot migrates, that would stop it halfway.
 type script struct {
 	source, digest string
 	writes         bool
 }
 
+// readScript returns a script that a server will not let write, so that it runs
+// for a read-only user, on a replica and at maxmemory.
 func readScript(source string) *script {
 	return &script{source: source, digest: fmt.Sprintf("%x", sha1.Sum([]byte(source)))}
 }
@@ -62,10 +60,20 @@ func writeScript(source string) *script {
 	return s
 }
 
+// freeingScript is writeScript for one that needs no more memory than it frees,
+// and so runs at maxmemory.
+func freeingScript(source string) *script { return writeScript("#!lua flags=allow-oom\n" + source) }
+
 // eval starts a call of s.
 func (c *Client) eval(s *script, keys ...string) *request {
-	r := c.read("evalsha").arg(s.digest).countedKeys(keys)
+	r := c.read(choose(s.writes, "evalsha", "evalsha_ro")).arg(s.digest).countedKeys(keys)
 	r.script, r.writes = s, s.writes
+	return r
+}
+
+// patiently makes r wait for its reply, once it is sent, even if the context ends.
+func (r *request) patiently() *request {
+	r.patient = true
 	return r
 }
 
@@ -171,80 +179,3 @@ func (r *request) check(err error) *request {
 
 func (r *request) check1(_ any, err error) *request    { return r.check(err) }
 func (r *request) check2(_, _ any, err error) *request { return r.check(err) }
-
-// ready returns why r cannot be sent, if it cannot.
-func (r *request) ready() error {
-	if r.err != nil {
-		return r.err
-	}
-	for _, arg := range r.args {
-		if s, ok := arg.(string); ok && len(s) > bitmap.MaxBytes {
-			return r.named(keyspace.ErrTooLarge) // a server would hang up
-		}
-	}
-	if r.client.cluster != nil {
-		if err := slot.Check(r.keys); err != nil {
-			return err
-		}
-	}
-	return r.client.usable()
-}
-
-func (r *request) named(err error) error {
-	if len(r.keys) == 0 {
-		return err
-	}
-	return engine.KeyError(r.keys[0], err)
-}
-
-// once stops go-redis from resending a command. Its MaxRetries option does not
-// on a cluster.
-type once struct{ redis.Cmder }
-
-func (once) NoRetry() bool { return true }
-
-// send runs r as a command from newCmd, which knows how to read the reply. ok is
-// false if the reply is nil or there is an error, and cmd then has zero values.
-func send[C redis.Cmder](r *request, newCmd func(context.Context, ...any) C) (cmd C, ok bool, err error) {
-	c := r.client
-	if err := r.ready(); err != nil {
-		return newCmd(c.ctx), false, err
-	}
-	if r.probe != "" {
-		return newCmd(c.ctx), false, c.read(r.probe, r.keys...).done()
-	}
-	attempt := func() (err error) {
-		cmd, ok, err = sendOnce(r, newCmd)
-		return err
-	}
-	if c.route == c.rdb {
-		err = c.retry(attempt)
-	} else { // whoever chose the route knows whether it is still the right one
-		err = attempt()
-	}
-	return cmd, ok, err
-}
-
-func sendOnce[C redis.Cmder](r *request, newCmd func(context.Context, ...any) C) (cmd C, ok bool, err error) {
-	c := r.client
-	cmd = newCmd(c.ctx, r.args...)
-	err = r.process(cmd)
-	if err != nil && r.script != nil && repliedWith(err, "NOSCRIPT") {
-		cmd = newCmd(c.ctx, append([]any{"eval", r.script.source}, r.args[2:]...)...)
-		err = r.process(cmd)
-	}
-	switch {
-	case err == nil:
-		return cmd, true, nil
-	case errors.Is(err, redis.Nil):
-		return cmd, false, nil
-	}
-	return newCmd(c.ctx), false, r.named(translate(err, r.writes))
-}
-
-func (r *request) process(cmd redis.Cmder) error {
-	if r.writes {
-		cmd = once{cmd}
-	}
-	return r.client.route.Process(r.client.ctx, cmd)
-}

@@ -23,7 +23,7 @@ func (c *Client) Scan(cursor uint64, opts keyspace.ScanOptions) (keys []string, 
 		return nil, 0, err
 	}
 	if c.cluster == nil {
-		return c.read("scan").scan(cursor, opts)
+		return c.resume("", cursor, func(c *Client, cursor uint64) ([]string, uint64, error) { return c.read("scan").scan(cursor, opts) })
 	}
 	nodes, err := c.nodes()
 	index := cursor >> nodeShift
@@ -53,20 +53,28 @@ func (r *request) scan(cursor uint64, opts keyspace.ScanOptions) ([]string, uint
 	return page, next, err
 }
 
+// scanKey runs a step of HSCAN, SSCAN or ZSCAN, which take the same options.
+func (c *Client) scanKey(name, key string, cursor uint64, opts keyspace.ScanOptions) ([]string, uint64, error) {
+	if _, _, err := dry.SScan(key, cursor, opts); refusal(err) != nil {
+		return nil, 0, err
+	}
+	return c.resume(key, cursor, func(c *Client, cursor uint64) ([]string, uint64, error) { return c.read(name, key).scan(cursor, opts) })
+}
+
 // HScan is [keyspace.Commands.HScan].
 func (c *Client) HScan(key string, cursor uint64, opts keyspace.ScanOptions) (fields []keyspace.Field, next uint64, err error) {
-	flat, next, err := c.read("hscan", key).check2(dry.HScan(key, cursor, opts)).scan(cursor, opts)
+	flat, next, err := c.scanKey("hscan", key, cursor, opts)
 	return pairs(flat, toField), next, err
 }
 
 // SScan is [keyspace.Commands.SScan].
 func (c *Client) SScan(key string, cursor uint64, opts keyspace.ScanOptions) (members []string, next uint64, err error) {
-	return c.read("sscan", key).check2(dry.SScan(key, cursor, opts)).scan(cursor, opts)
+	return c.scanKey("sscan", key, cursor, opts)
 }
 
 // ZScan is [keyspace.Commands.ZScan].
 func (c *Client) ZScan(key string, cursor uint64, opts keyspace.ScanOptions) (members []keyspace.Z, next uint64, err error) {
-	flat, next, err := c.read("zscan", key).check2(dry.ZScan(key, cursor, opts)).scan(cursor, opts)
+	flat, next, err := c.scanKey("zscan", key, cursor, opts)
 	return toMembers(flat), next, err
 }
 

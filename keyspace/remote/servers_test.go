@@ -5,7 +5,6 @@ import (
 	"os"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
@@ -27,6 +26,7 @@ var (
 	redisServer  = target{name: "Redis", protocol: 3, addrs: launch(testserver.Redis, false)}
 	redisRESP2   = target{name: "RedisRESP2", protocol: 2, addrs: redisServer.addrs}
 	valkeyServer = target{name: "Valkey", protocol: 3, addrs: launch(testserver.Valkey, false)}
+	redis72      = target{name: "Redis72", protocol: 3, addrs: launch(testserver.Redis72, false)}
 	redisCluster = target{name: "RedisCluster", cluster: true, protocol: 3, addrs: launch(testserver.Redis, true)}
 
 	stops []func()
@@ -128,15 +128,7 @@ func must[T any](v T, err error) T {
 func errOf[T any](_ T, err error) error          { return err }
 func errOf2[T, U any](_ T, _ U, err error) error { return err }
 
-// eventually waits for something that the server does in its own time.
-func eventually(t testing.TB, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(20 * time.Second); !done(); time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
+var eventually = testserver.Eventually
 
 // together runs f(0) to f(n-1) at once, and waits for them.
 func together(n int, f func(i int)) {

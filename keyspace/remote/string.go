@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"errors"
 	"time"
 
 	"github.com/cinnabar/cinnabar/keyspace"
@@ -33,6 +34,9 @@ func (c *Client) SetWith(key, val string, opts keyspace.SetOptions) (keyspace.Se
 	}
 	old, ok, err := r.expiry(opts.TTL, opts.Deadline).argIf(opts.KeepTTL, "keepttl").argIf(opts.Get, "get").
 		check1(dry.SetWith(key, val, opts)).text()
+	if opts.IfEqual != nil && errors.Is(err, errors.ErrUnsupported) {
+		return emulate(c.Update, r.keys, func(tx *keyspace.Tx) (keyspace.SetResult, error) { return tx.SetWith(key, val, opts) })
+	}
 	if err != nil || !opts.Get {
 		return keyspace.SetResult{Written: ok}, err
 	}

@@ -147,7 +147,7 @@ func TestUpdateDoesNotCommitOnceItsWatchIsLost(t *testing.T) {
 			must(other.IncrBy("n", 100))
 			return errOf(tx.Incr("n"))
 		}
-		p.dropReplyTo("evalsha")
+		p.dropReplyTo("evalsha_ro")
 		if err := c.Update([]string{"n"}, incr); err == nil || errors.Is(err, keyspace.ErrUnknownOutcome) {
 			t.Errorf("Update() with its download dropped: %v", err)
 		}

@@ -15,17 +15,19 @@ const (
 	clusterSlots = 16384
 )
 
-// A Cluster is three servers that share the slots evenly, with no replicas.
+// A Cluster is three servers that share the slots evenly.
 type Cluster struct {
 	Addrs []string // host:port of each node, in slot order
 
+	kind  Kind
+	args  []string
 	nodes []*Server
 }
 
 // StartCluster is [Start] for a cluster.
-func StartCluster(t testing.TB, kind Kind) *Cluster {
+func StartCluster(t testing.TB, kind Kind, args ...string) *Cluster {
 	t.Helper()
-	c, err := LaunchCluster(kind)
+	c, err := LaunchCluster(kind, args...)
 	Check(t, err)
 	t.Cleanup(c.Stop)
 	return c
@@ -33,13 +35,45 @@ func StartCluster(t testing.TB, kind Kind) *Cluster {
 
 // LaunchCluster is [Launch] for a cluster. It takes over two seconds, for
 // which a new node refuses to serve.
-func LaunchCluster(kind Kind) (*Cluster, error) {
-	c := new(Cluster)
-	if err := c.form(kind); err != nil {
+func LaunchCluster(kind Kind, args ...string) (*Cluster, error) {
+	c := &Cluster{kind: kind, args: append([]string{"--cluster-enabled", "yes", "--cluster-announce-ip", host}, args...)}
+	if err := c.form(); err != nil {
 		c.Stop()
 		return nil, err
 	}
 	return c, nil
+}
+
+// Node returns the server at addr, or nil.
+func (c *Cluster) Node(addr string) *Server {
+	for _, node := range c.nodes {
+		if node.Addr == addr {
+			return node
+		}
+	}
+	return nil
+}
+
+// AddReplica starts a replica of master, and waits until it could take over.
+func (c *Cluster) AddReplica(t testing.TB, master *Server) *Server {
+	t.Helper()
+	ctx, replica := t.Context(), Start(t, c.kind, c.args...)
+	client, masters := replica.Client(t), master.Client(t)
+	Check(t, client.Do(ctx, "cluster", "meet", host, master.port, master.busPort).Err())
+	Eventually(t, "the replica knows its master", func() bool {
+		return client.ClusterReplicate(ctx, masters.ClusterMyID(ctx).Val()).Err() == nil
+	})
+	awaitLink(t, client)
+	c.nodes = append(c.nodes, replica)
+	for _, node := range c.nodes {
+		if other := node.Client(t); !node.stopped() {
+			Eventually(t, "each node knows the replica", func() bool {
+				known, _ := other.Do(ctx, "cluster", "replicas", masters.ClusterMyID(ctx).Val()).StringSlice()
+				return strings.Contains(strings.Join(known, ""), replica.Addr+"@")
+			})
+		}
+	}
+	return replica
 }
 
 // Stop stops every node.
@@ -49,12 +83,12 @@ func (c *Cluster) Stop() {
 	}
 }
 
-func (c *Cluster) form(kind Kind) error {
+func (c *Cluster) form() error {
 	ctx, cancel := context.WithTimeout(context.Background(), startTimeout)
 	defer cancel()
 	var clients []*redis.Client
 	for i := range clusterNodes {
-		node, err := Launch(kind, "--cluster-enabled", "yes", "--cluster-announce-ip", host)
+		node, err := Launch(c.kind, c.args...)
 		if err != nil {
 			return err
 		}

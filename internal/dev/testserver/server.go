@@ -10,10 +10,13 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/redis/go-redis/v9"
 )
 
 const (
@@ -70,10 +73,36 @@ func Launch(kind Kind, args ...string) (*Server, error) {
 	}
 }
 
+// Client returns a client for s, which is closed when the test ends.
+func (s *Server) Client(t testing.TB) *redis.Client {
+	client := redis.NewClient(&redis.Options{Addr: s.Addr})
+	t.Cleanup(func() { client.Close() })
+	return client
+}
+
 // Stop kills the server and waits for it to end. It may be called again.
 func (s *Server) Stop() {
 	_ = s.process.Kill() // fails only if the process has ended
 	<-s.exited
+}
+
+func (s *Server) stopped() bool {
+	select {
+	case <-s.exited:
+		return true
+	default:
+		return false
+	}
+}
+
+// Eventually waits for something that a server does in its own time.
+func Eventually(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(startTimeout); !done(); time.Sleep(2 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
 }
 
 func launch(path string, args []string) (*Server, error) {
@@ -86,9 +115,14 @@ func launch(path string, args []string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A Sentinel insists on a file, in which it keeps its state.
+	config := filepath.Join(dir, "server.conf")
+	if err := os.WriteFile(config, nil, 0o600); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
 	cmd := exec.Command(path, append([]string{
-		"--bind", host, "--port", s.port, "--cluster-port", s.busPort,
-		"--dir", dir, "--save", "", "--appendonly", "no",
+		config, "--bind", host, "--port", s.port, "--cluster-port", s.busPort,
+		"--dir", dir, "--save", "", "--appendonly", "no", "--repl-diskless-sync-delay", "0",
 	}, args...)...)
 	dieWithParent(cmd)
 
@@ -134,7 +168,7 @@ func (s *Server) run(cmd *exec.Cmd, ready chan<- error) {
 func awaitReady(log io.Reader) error {
 	var seen strings.Builder
 	for lines := bufio.NewScanner(log); lines.Scan(); {
-		if strings.Contains(lines.Text(), "Ready to accept connections") {
+		if strings.Contains(lines.Text(), "Ready to accept connections") || strings.Contains(lines.Text(), "Sentinel ID is") {
 			return nil
 		}
 		seen.WriteString(lines.Text() + "\n")

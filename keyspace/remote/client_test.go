@@ -100,6 +100,17 @@ func TestAWriteThatWasNeverSentHasAKnownOutcome(t *testing.T) {
 		t.Errorf("Incr() with no free connection: %v", err)
 	}
 
+	patient := redis.NewClient(&redis.Options{Addr: server.Addr, PoolSize: 1, PoolTimeout: time.Hour})
+	defer patient.Close()
+	hog = patient.Conn()
+	defer hog.Close()
+	check(t, hog.Ping(t.Context()).Err())
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
+	if _, err := must(remote.New(patient)).WithContext(ctx).Incr("n"); !errors.Is(err, context.DeadlineExceeded) || unknown(err) {
+		t.Errorf("Incr() with no free connection before its deadline: %v", err)
+	}
+
 	refuseToDial := func(context.Context, string, string) (net.Conn, error) {
 		return nil, &net.OpError{Op: "dial", Err: errors.New("refused")}
 	}
@@ -108,6 +119,18 @@ func TestAWriteThatWasNeverSentHasAKnownOutcome(t *testing.T) {
 	if _, err := must(remote.New(refusing)).Incr("n"); err == nil || errors.Is(err, keyspace.ErrUnknownOutcome) {
 		t.Errorf("Incr() with no connection: %v", err)
 	}
+}
+
+func TestAWriteCutShortByItsDeadlineHasAnUnknownOutcome(t *testing.T) {
+	server := testserver.Start(t, testserver.Redis)
+	c := targetAt(server.Addr).connect(t, func(o *redis.UniversalOptions) { o.ContextTimeoutEnabled = true })
+	must(c.Incr("n"))
+	holdWrites(t, server)
+	eventually(t, "a write is sent before its deadline", func() bool {
+		ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+		defer cancel()
+		return unknown(errOf(c.WithContext(ctx).Incr("n")))
+	})
 }
 
 func TestAnEndedContextOrCloseSendsNothing(t *testing.T) {

@@ -2,7 +2,7 @@ package remote_test
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"net"
 	"strings"
 	"sync"
@@ -54,10 +54,8 @@ func (on target) beginMove(t testing.TB, key string) *move {
 	return m
 }
 
-func epoch(node *redis.Client) (n int) {
-	_, rest, _ := strings.Cut(must(node.ClusterInfo(context.Background()).Result()), "cluster_current_epoch:")
-	must(fmt.Sscan(rest, &n))
-	return n
+func epoch(node *redis.Client) int {
+	return infoField(node.ClusterInfo(context.Background()), "cluster_current_epoch")
 }
 
 func (m *move) setSlot(at *redis.Client, state string, other *redis.Client) {
@@ -126,4 +124,30 @@ func TestUpdateRunsAgainIfItsKeyLeavesBeforeTheCommit(t *testing.T) {
 		return err
 	}))
 	wantValue(t, c, "{m}n", "2")
+}
+
+func TestPopsCarryOnThroughAMigration(t *testing.T) {
+	on := redisCluster.emptied(t)
+	c := on.connect(t)
+	early := popLater(t.Context(), c, "{m}q")
+	awaitBlocked(t, on.nodeOf(t, "{m}q"), 1)
+	m := on.beginMove(t, "{m}q")
+	late := popLater(t.Context(), c, "{m}q")
+	awaitBlocked(t, m.to, 2)
+	must(c.RPush("{m}q", "job", "job"))
+	if a, b := <-early, <-late; a != (popped{val: "job"}) || a != b {
+		t.Errorf("the waiters got %v and %v", a, b)
+	}
+}
+
+func TestWaitingForAMigrationEndsWithTheContext(t *testing.T) {
+	on := redisCluster.emptied(t)
+	c := on.connect(t)
+	check(t, c.Set("{m}here", "", 0))
+	on.beginMove(t, "{m}here")
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Millisecond)
+	defer cancel()
+	if err := c.WithContext(ctx).Rename("{m}here", "{m}new"); !errors.Is(err, context.DeadlineExceeded) || unknown(err) {
+		t.Errorf("Rename() = %v", err)
+	}
 }

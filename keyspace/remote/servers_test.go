@@ -18,6 +18,7 @@ import (
 type target struct {
 	name     string
 	cluster  bool
+	master   string // its name, if addrs are Sentinels
 	protocol int
 	addrs    func() ([]string, error)
 }
@@ -78,7 +79,7 @@ func (on target) dial(t testing.TB, tweaks ...func(*redis.UniversalOptions)) red
 	t.Helper()
 	addrs, err := on.addrs()
 	testserver.Check(t, err)
-	opts := &redis.UniversalOptions{Addrs: addrs, IsClusterMode: on.cluster, Protocol: on.protocol}
+	opts := &redis.UniversalOptions{Addrs: addrs, IsClusterMode: on.cluster, MasterName: on.master, Protocol: on.protocol}
 	for _, tweak := range tweaks {
 		tweak(opts)
 	}

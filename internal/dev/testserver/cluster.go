@@ -63,7 +63,7 @@ func (c *Cluster) AddReplica(t testing.TB, master *Server) *Server {
 	Eventually(t, "the replica knows its master", func() bool {
 		return client.ClusterReplicate(ctx, masters.ClusterMyID(ctx).Val()).Err() == nil
 	})
-	awaitLink(t, client)
+	AwaitLink(t, replica)
 	c.nodes = append(c.nodes, replica)
 	for _, node := range c.nodes {
 		if other := node.Client(t); !node.stopped() {
@@ -74,6 +74,16 @@ func (c *Cluster) AddReplica(t testing.TB, master *Server) *Server {
 		}
 	}
 	return replica
+}
+
+// SetNodeTimeout sets how long a node may be silent before the rest fail it over.
+func (c *Cluster) SetNodeTimeout(t testing.TB, timeout time.Duration) {
+	t.Helper()
+	for _, node := range c.nodes {
+		if !node.stopped() {
+			Check(t, node.Client(t).ConfigSet(t.Context(), "cluster-node-timeout", fmt.Sprint(timeout.Milliseconds())).Err())
+		}
+	}
 }
 
 // Stop stops every node.

@@ -19,8 +19,8 @@ type Group struct {
 	sentinel *redis.SentinelClient
 }
 
-// StartGroup is [Start] for a Group. Its Sentinel fails over only when told to,
-// or after a second of silence.
+// StartGroup is [Start] for a Group. Its Sentinel is slow to fail over by itself, so
+// that a busy machine does not set it off.
 func StartGroup(t testing.TB, kind Kind, replicas int, args ...string) *Group {
 	t.Helper()
 	ctx, master := t.Context(), Start(t, kind, args...)
@@ -29,13 +29,12 @@ func StartGroup(t testing.TB, kind Kind, replicas int, args ...string) *Group {
 		g.Servers = append(g.Servers, Start(t, kind, slices.Concat(args, []string{"--replicaof", host, master.port})...))
 	}
 	for _, replica := range g.Servers[1:] {
-		awaitLink(t, replica.Client(t))
+		AwaitLink(t, replica)
 	}
 	g.Sentinel = Start(t, kind, "--sentinel")
 	g.sentinel = redis.NewSentinelClient(&redis.Options{Addr: g.Sentinel.Addr})
 	t.Cleanup(func() { g.sentinel.Close() })
 	Check(t, g.sentinel.Monitor(ctx, MasterName, host, master.port, "1").Err())
-	Check(t, g.sentinel.Set(ctx, MasterName, "down-after-milliseconds", "1000").Err())
 	Eventually(t, "the Sentinel has reached the replicas", func() bool {
 		known := g.sentinel.Replicas(ctx, MasterName).Val()
 		return len(known) == replicas && !slices.ContainsFunc(known, func(r map[string]string) bool { return r["master-link-status"] != "ok" })
@@ -66,9 +65,20 @@ func (g *Group) Switch(t testing.TB) {
 	})
 }
 
-func awaitLink(t testing.TB, replica *redis.Client) {
+// Crash kills the master, and waits until the Sentinel has named another.
+func (g *Group) Crash(t testing.TB) {
 	t.Helper()
+	old := g.Master(t)
+	old.Stop()
+	Check(t, g.sentinel.Set(t.Context(), MasterName, "down-after-milliseconds", "1000").Err())
+	Eventually(t, "the Sentinel has promoted a replica", func() bool { return g.Master(t) != old })
+}
+
+// AwaitLink waits until replica has its master's data.
+func AwaitLink(t testing.TB, replica *Server) {
+	t.Helper()
+	client := replica.Client(t)
 	Eventually(t, "the replica has its master's data", func() bool {
-		return strings.Contains(replica.Info(t.Context(), "replication").Val(), "master_link_status:up")
+		return strings.Contains(client.Info(t.Context(), "replication").Val(), "master_link_status:up")
 	})
 }

@@ -1,0 +1,132 @@
+package packed
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math"
+	"strconv"
+
+	"github.com/cinnabar/cinnabar/internal/arena"
+	"github.com/cinnabar/cinnabar/internal/number"
+)
+
+// A Cursor is a place among a page's items, row after row. It holds until the page changes.
+type Cursor struct {
+	page    Page
+	at, tag int // the offsets of the item's payload and tag
+	tagLen  int
+}
+
+func (c *Cursor) current() tag { return readTag(c.page[c.tag:], c.tagLen) }
+
+// Next moves to the next item.
+func (c *Cursor) Next() {
+	c.at += c.current().size()
+	c.tag += c.tagLen
+}
+
+// Prev moves to the item before.
+func (c *Cursor) Prev() {
+	c.tag -= c.tagLen
+	c.at -= c.current().size()
+}
+
+// Skip moves on by n items, or back if n is negative.
+func (c *Cursor) Skip(n int) {
+	from := c.tag
+	if c.tag += n * c.tagLen; n >= 0 {
+		c.at += payloadSize(c.page[from:c.tag], c.tagLen)
+	} else {
+		c.at -= payloadSize(c.page[c.tag:from], c.tagLen)
+	}
+}
+
+// integer reads a payload of up to 8 bytes.
+func (c *Cursor) integer(size int) int64 {
+	var word uint64
+	if rest := c.page[c.at:]; len(rest) >= 8 {
+		word = binary.LittleEndian.Uint64(rest)
+	} else {
+		for i, b := range rest {
+			word |= uint64(b) << (8 * i & 63)
+		}
+	}
+	spare := uint(64 - 8*size)
+	return int64(word<<spare) >> spare
+}
+
+// Int returns the item if it is an integer, as [number.ParseInt] would have it.
+func (c *Cursor) Int() (n int64, ok bool) {
+	if t := c.current(); t.kind() == numeric && t.size() != uuidSize {
+		return c.integer(t.size()), true
+	}
+	return 0, false
+}
+
+// Float returns an item that [Float] or [Int] made.
+func (c *Cursor) Float() float64 {
+	t := c.current()
+	switch n := c.integer(t.size()); t.kind() {
+	case numeric:
+		return float64(n)
+	case stemmed:
+		return float64(n) / 1000
+	default:
+		return math.Float64frombits(uint64(n))
+	}
+}
+
+// Append appends the item's text to dst.
+func (c *Cursor) Append(dst []byte) []byte {
+	t := c.current()
+	switch payload := c.page[c.at:][:t.size()]; {
+	case t.kind() == verbatim:
+		return append(dst, payload...)
+	case t.kind() == ascii:
+		return appendASCII(dst, payload)
+	case t.kind() == stemmed:
+		if dst = append(dst, c.page.stem()...); payload[0] != notHex {
+			dst = append(dst, hexDigits[payload[0]&15])
+		}
+		return appendHex(dst, payload[1:])
+	case len(payload) == uuidSize:
+		return appendUUID(dst, payload)
+	default:
+		return strconv.AppendInt(dst, c.integer(len(payload)), 10)
+	}
+}
+
+// view returns the item's text where it lies, or else decoded into buffer.
+func (c *Cursor) view(buffer *[maxCoded]byte) []byte {
+	if t := c.current(); t.kind() == verbatim {
+		return c.page[c.at:][:t.size()]
+	}
+	return c.Append(buffer[:0])
+}
+
+// String returns the item's text.
+func (c *Cursor) String() string {
+	var buffer [maxCoded]byte
+	return string(c.view(&buffer))
+}
+
+// Text is String, with the bytes in b.
+func (c *Cursor) Text(b *Block) string {
+	return b.keep(c.Append(b.room(c.current().textSize(c.page.stemLen()))))
+}
+
+// Equal reports whether the item's text is s.
+func (c *Cursor) Equal(s string) bool {
+	if held, ok := c.Int(); ok {
+		n, ok := number.ParseInt(s)
+		return ok && n == held
+	}
+	var buffer [maxCoded]byte
+	return string(c.view(&buffer)) == s
+}
+
+// Compare is [cmp.Compare] of the item's text and s.
+func (c *Cursor) Compare(s string) int {
+	var buffer [maxCoded]byte
+	return cmp.Compare(arena.Text(c.view(&buffer)), s)
+}

@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -31,6 +32,33 @@ func TestSaveFileReplacesTheFileForItsOwner(t *testing.T) {
 	sameKeys(t, dump(must(keyspace.LoadFile(path, keyspace.Options{}))), dump(db))
 	wantErr(t, "SaveFile", db.SaveFile(filepath.Join(dir, "missing", "db")), fs.ErrNotExist)
 	equal(t, "files", len(must(os.ReadDir(dir))), 2)
+}
+
+func TestSaveFileFollowsALinkToNothingYet(t *testing.T) {
+	t.Chdir(t.TempDir())
+	check(os.MkdirAll("deep/down", 0o700))
+	check(errors.Join(os.Symlink("deep/down", "folder"), os.Symlink("../db", "deep/down/second"), os.Symlink("folder/second", "first")))
+	db := everyType(t)
+	for _, path := range []string{"first", "folder/../db"} {
+		check(db.SaveFile(path))
+		sameKeys(t, dump(must(keyspace.LoadFile("deep/db", keyspace.Options{}))), dump(db))
+		check(os.Remove("deep/db"))
+	}
+	equal(t, "link", must(os.Readlink("first")), "folder/second")
+	check(os.Symlink("loop", "loop"))
+	if db.SaveFile("loop") == nil || db.SaveFile("deep/") == nil || db.SaveFile("") == nil {
+		t.Error("SaveFile took a loop of links, a folder or no name")
+	}
+	equal(t, "files", len(must(os.ReadDir("."))), 4)
+}
+
+func TestSaveFileTakesTheLongestName(t *testing.T) {
+	db := everyType(t)
+	for _, size := range []int{64, 65, 240, 255} {
+		path := filepath.Join(t.TempDir(), strings.Repeat("n", size))
+		check(db.SaveFile(path))
+		sameKeys(t, dump(must(keyspace.LoadFile(path, keyspace.Options{}))), dump(db))
+	}
 }
 
 const childKeys = 20_000

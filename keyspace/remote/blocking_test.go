@@ -133,6 +133,24 @@ func TestACancelledPopHangsUpIfItMayNotUnblock(t *testing.T) {
 	}
 }
 
+func TestAPopCanBeCancelledWhileRedis72HoldsWrites(t *testing.T) {
+	server := testserver.Start(t, testserver.Redis72)
+	c, admin := targetAt(server.Addr).connect(t), server.Client(t)
+	must(c.RPush("q", "a", "b"))
+	holdWrites(t, server)
+	ctx, cancel := context.WithCancel(t.Context())
+	waiter := popLater(ctx, c, "q")
+	awaitBlocked(t, admin, 1)
+	cancel()
+	if got := <-waiter; got != (popped{err: context.Canceled}) {
+		t.Errorf("the cancelled waiter got %v", got)
+	}
+	check(t, admin.ClientUnpause(t.Context()).Err())
+	if got := <-popLater(t.Context(), c, "q"); got != (popped{val: "a"}) || must(c.LLen("q")) != 1 {
+		t.Errorf("the next pop got %v", got)
+	}
+}
+
 func TestAWaiterFollowsItsSlot(t *testing.T) {
 	on := redisCluster.emptied(t)
 	const key, keyElsewhere, keyOnThird = "a", "b", "c" // in slots 15495, 3300 and 7365

@@ -67,9 +67,11 @@ func wantPromptRecovery(t *testing.T, stores ...keyspace.Store) {
 	t.Helper()
 	promoted := time.Now()
 	together(len(stores), func(i int) {
-		if _, err := stores[i].Incr("{w}probe"); err != nil {
-			t.Errorf("Incr() after the promotion: %v", err)
+		_, err := stores[i].Incr("{w}probe")
+		if unknown(err) { // go-redis closed the old master's connection under it
+			_, err = stores[i].Incr("{w}probe")
 		}
+		wantErr(t, "Incr after the promotion", err, nil)
 	})
 	took := time.Since(promoted)
 	t.Logf("writes worked %v after the promotion", took.Round(time.Millisecond))

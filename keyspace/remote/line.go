@@ -86,7 +86,8 @@ func (l *line) unblock(ctx context.Context) error {
 			return nil
 		}
 	}
-	return conn.ClientUnblock(ctx, l.id.Load()).Err()
+	// Without ERROR, Redis 7.2 aborts if the command is held by a pause, as in a handover.
+	return conn.ClientUnblockWithError(ctx, l.id.Load()).Err()
 }
 
 // leave ends a wait on a former master, which Sentinel's client no longer dials.

@@ -84,7 +84,7 @@ func (w wait) Process(ctx context.Context, cmd redis.Cmder) error {
 		interrupt() // waits, so that it cannot hit the line's next command
 	}
 	switch _, replied := errors.AsType[redis.Error](err); {
-	case l.leaving.Load() && errors.Is(err, io.EOF):
+	case repliedWith(err, "UNBLOCKED client unblocked"), l.leaving.Load() && errors.Is(err, io.EOF):
 		return redis.Nil
 	case err == nil || replied || !l.hungUp.Load():
 		return err

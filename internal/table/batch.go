@@ -73,32 +73,33 @@ func (t *Table[K, V]) findBatch(keys []K, ids []int) {
 		prefetch.Add(&wanted, t.index.Home(hashes[i]))
 	}
 	wanted.Fetch()
-	var places [BatchLen]uint8
-	var candidates [BatchLen]uint32
-	hopeful := t.index.firstCandidates(hashes[:len(keys)], ids, &places)
-	for j, i := range hopeful {
-		candidates[j] = uint32(ids[i])
-	}
-	t.Expect(candidates[:len(hopeful)])
-	for _, i := range hopeful {
+	var hopeful hopefuls
+	t.Expect(hopeful.gather(&t.index.Index, hashes[:len(keys)], ids))
+	for _, i := range hopeful.places[:hopeful.n] {
 		if t.entries.At(ids[i]).Key != keys[i] {
 			ids[i] = t.probe(keys[i], hashes[i]).id
 		}
 	}
 }
 
-// firstCandidates sets ids[i] to the first candidate of hashes[i], or -1. It
-// returns, in places, each i that has one.
-func (x *Index) firstCandidates(hashes []uint64, ids []int, places *[BatchLen]uint8) []uint8 {
-	hopeful := places[:0]
+// hopefuls are the keys of a batch that have a candidate.
+type hopefuls struct {
+	places [BatchLen]uint8 // in the batch
+	ids    [BatchLen]uint32
+	n      int
+}
+
+// gather sets ids[i] to the first candidate of hashes[i], or -1, and returns those candidates.
+func (h *hopefuls) gather(x *Index, hashes []uint64, ids []int) []uint32 {
 	for i, hash := range hashes {
 		ids[i] = -1
 		for id := range x.Candidates(hash) {
-			ids[i], hopeful = id, append(hopeful, uint8(i))
+			ids[i], h.places[h.n], h.ids[h.n] = id, uint8(i), uint32(id)
+			h.n++
 			break
 		}
 	}
-	return hopeful
+	return h.ids[:h.n]
 }
 
 // Fill replaces the contents with the keys that batches yields, which must all
@@ -117,7 +118,8 @@ func (t *Table[K, V]) Fill(batches iter.Seq[[]K]) {
 }
 
 func (t *Table[K, V]) buildIndex() {
-	x := &seededIndex{Index: newIndex(t.Len()), seed: NewSeed()}
+	x := &seededIndex{Index: Index{roomy: true}, seed: NewSeed()}
+	x.reserve(t.Len())
 	t.index = x
 	var wanted prefetch.Batch
 	var hashes [BatchLen]uint64

@@ -54,18 +54,24 @@ func (a *Array[T]) Check() error {
 
 // Check reports the first broken invariant.
 func (x *Index) Check(hashOf HashOf) error {
-	n, groups := 0, 0
+	n, groups, deepest := 0, 0, 0
 	for start := 0; start < len(x.directory); {
 		s := &x.directory[start]
 		run := len(x.directory) >> s.depth
-		differs := func(c segment) bool { return &c.groups[0] != &s.groups[0] || c.depth != s.depth || c.shift != s.shift }
+		differs := func(c segment) bool { return &c.groups[0] != &s.groups[0] || c.depth != s.depth }
 		if start%run != 0 || slices.ContainsFunc(x.directory[start:start+run], differs) {
 			return fmt.Errorf("the segment at %d does not fill an aligned run", start)
 		}
 		if err := x.checkSegment(s, hashOf); err != nil {
 			return fmt.Errorf("segment at %d: %w", start, err)
 		}
+		if run == 1 {
+			deepest++
+		}
 		n, groups, start = n+int(s.n), groups+len(s.groups), start+run
+	}
+	if deepest != int(x.deepest) || deepest == 0 && len(x.directory) > 0 {
+		return fmt.Errorf("%d segments have one slot, counted as %d", deepest, x.deepest)
 	}
 	if n != int(x.n) || groups != int(x.groups) {
 		return fmt.Errorf("the segments hold %d ids in %d groups, not %d in %d", n, groups, x.n, x.groups)
@@ -92,7 +98,7 @@ func (x *Index) checkSegment(s *segment, hashOf HashOf) error {
 			return fmt.Errorf("%d ids passed group %d, which counts %d", passed[i], i, g.control/passedOne)
 		}
 	}
-	if n != int(s.n) || n > capacity(len(s.groups)) || len(s.groups) > maxGroups {
+	if n != int(s.n) || n > capacity(len(s.groups)) || n > 3*splitAt {
 		return fmt.Errorf("%d ids in %d groups, counted as %d", n, len(s.groups), s.n)
 	}
 	return nil
@@ -109,3 +115,6 @@ func (t *Table[K, V]) Displaced() float64 {
 	}
 	return float64(away) / float64(t.Len())
 }
+
+// Check reports the first broken invariant.
+func (t *Texts) Check() error { return t.index.Check(t.hashOf) }

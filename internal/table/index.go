@@ -7,8 +7,22 @@ import (
 )
 
 const (
-	maxGroups = 256 // a segment splits instead of growing past this
-	maxDepth  = 24
+	splitAt  = 1000 // a full segment with more ids than this splits instead of growing
+	mergeAt  = splitAt / 2
+	maxDepth = 24
+)
+
+// Loads are ids for each 8 groups, which take 256 bytes.
+const fullLoad = 38
+
+// A policy says how full a segment is after it grows, when it shrinks, and after that.
+type policy struct{ grown, sparse, shrunk uint8 }
+
+var (
+	// tight keeps an index between 7 and 14 bytes an id, after any history.
+	tight = policy{grown: 25, sparse: 18, shrunk: 32}
+	// roomy hashes each id again about half as often while it grows, and a tenth as often while it shrinks.
+	roomy = policy{grown: 19, sparse: 4, shrunk: 19}
 )
 
 // Index maps hashes to ids. It holds no keys: callers compare those, and say
@@ -24,6 +38,15 @@ type Index struct {
 	directory []segment
 	n         uint32
 	groups    uint32 // in all the segments
+	deepest   uint32 // segments that have one slot
+	roomy     bool
+}
+
+func (x *Index) policy() *policy {
+	if x.roomy {
+		return &roomy
+	}
+	return &tight
 }
 
 // HashOf returns the hashes under which the first n of ids were inserted. It takes
@@ -32,35 +55,30 @@ type Index struct {
 type HashOf func(ids [BatchLen]uint32, n int) [BatchLen]uint64
 
 type segment struct {
-	groups []Group // a power of two of them
+	groups []Group
 	n      int32
 	depth  uint8 // how many leading bits its positions share
-	shift  uint8 // brings the bits that choose a home group to the bottom of a hash
 }
 
-func capacity(groups int) int { return groups * 19 / 4 }
+func capacity(groups int) int { return groups * fullLoad / 8 }
 
-// newIndex returns an empty index in which n ids leave some room to spare.
-func newIndex(n int) Index {
-	n += n / 8
-	depth := uint8(bits.Len(uint(n / capacity(maxGroups))))
-	directory := make([]segment, 1<<depth)
-	for i := range directory {
-		directory[i] = newSegment(n>>depth, depth)
+// reserve makes x an empty index in which n ids leave some room to spare.
+func (x *Index) reserve(n int) {
+	depth := uint8(bits.Len(uint(n / splitAt)))
+	x.directory = make([]segment, 1<<depth)
+	for i := range x.directory {
+		x.directory[i] = newSegment(n>>depth, tight.shrunk, depth)
 	}
-	return Index{directory: directory, groups: uint32(len(directory) * len(directory[0].groups))}
+	x.n, x.groups, x.deepest = 0, uint32(len(x.directory[0].groups))<<depth, 1<<depth
 }
 
 // MemoryUsage estimates the heap bytes that x holds.
 func (x *Index) MemoryUsage() int { return 32 * (int(x.groups) + len(x.directory)) }
 
-// newSegment returns a segment with room for n ids.
-func newSegment(n int, depth uint8) segment {
-	groups, shift := 1, 64-depth
-	for capacity(groups) < n {
-		groups, shift = 2*groups, shift-1
-	}
-	return segment{groups: make([]Group, groups), depth: depth, shift: shift}
+// newSegment returns a segment that n ids fill to a load, or as much less as the allocator rounds up.
+func newSegment(n int, load, depth uint8) segment {
+	groups := slices.Grow([]Group(nil), max(8*n-1, 0)/int(load)+1)
+	return segment{groups: groups[:cap(groups)], depth: depth}
 }
 
 func (x *Index) slot(hash uint64) int { return int(hash >> 32 * uint64(len(x.directory)) >> 32) }
@@ -103,13 +121,17 @@ func (x *Index) Home(hash uint64) *Group {
 	return &s.groups[s.home(hash)]
 }
 
-// A probe starts at a hash's home group with a step of 1. Its steps grow by one,
-// which takes it to every group once.
+// A probe starts at a hash's home group, as step 1, and goes round the segment.
 
-func (s *segment) home(hash uint64) uint { return uint(hash>>(s.shift&63)) & uint(len(s.groups)-1) }
+func (s *segment) home(hash uint64) uint {
+	return uint(uint64(uint32(hash>>32)<<(s.depth&31)) * uint64(len(s.groups)) >> 32)
+}
 
 func (s *segment) next(at, step uint) (uint, uint) {
-	return (at + step) & uint(len(s.groups)-1), step + 1
+	if at++; at == uint(len(s.groups)) {
+		at = 0
+	}
+	return at, step + 1
 }
 
 // endsAt reports whether a probe that has reached g need go no further.
@@ -141,7 +163,7 @@ func (x *Index) Candidates(hash uint64) iter.Seq[int] {
 // Insert adds id, which is not yet in the index.
 func (x *Index) Insert(hash uint64, id int, hashOf HashOf) {
 	if len(x.directory) == 0 {
-		*x = newIndex(0)
+		x.reserve(0)
 	}
 	s := x.counted(hash)
 	for int(s.n) >= capacity(len(s.groups)) {
@@ -200,74 +222,15 @@ func (x *Index) Remove(hash uint64, id int, hashOf HashOf) {
 	}
 	s.n--
 	x.n--
-	switch {
-	case len(x.directory) > 1 && int(x.n) <= capacity(maxGroups)/4:
-		x.gather(hashOf)
-	case int(s.n) < len(s.groups)/2:
-		x.resize(x.run(hash), hashOf)
-	}
-}
-
-// gather has the few ids that are left share one segment.
-func (x *Index) gather(hashOf HashOf) {
-	all := newSegment(2*int(x.n), 0)
-	for run := range x.segments {
-		run[0].rehash(hashOf, all.insert)
-	}
-	x.directory, x.groups = []segment{all}, uint32(len(all.groups))
-}
-
-// grow doubles s, the segment of hash, or splits it in two.
-func (x *Index) grow(s segment, hash uint64, hashOf HashOf) {
-	if len(s.groups) < maxGroups || s.depth == maxDepth {
-		x.resize(x.run(hash), hashOf)
-		return
-	}
-	if len(x.directory) == 1<<s.depth {
-		doubled := make([]segment, 2*len(x.directory))
-		for i := range doubled {
-			doubled[i] = x.directory[i/2]
-		}
-		x.directory = doubled
-	}
-	halves := [2]segment{newSegment(int(s.n), s.depth+1), newSegment(int(s.n), s.depth+1)}
-	s.rehash(hashOf, func(hash uint64, id uint32) { halves[hash>>(63-s.depth)&1].insert(hash, id) })
-	x.groups += uint32(2*len(halves[0].groups) - len(s.groups))
-	run := x.run(hash)
-	fill(run[:len(run)/2], halves[0])
-	fill(run[len(run)/2:], halves[1])
-}
-
-// resize leaves a segment half full at most.
-func (x *Index) resize(run []segment, hashOf HashOf) {
-	old := &run[0]
-	s := newSegment(2*int(old.n), old.depth)
-	old.rehash(hashOf, s.insert)
-	x.groups += uint32(len(s.groups) - len(old.groups))
-	fill(run, s)
-}
-
-// rehash visits every id with its hash.
-func (s *segment) rehash(hashOf HashOf, visit func(hash uint64, id uint32)) {
-	var ids [BatchLen]uint32
-	for groups := s.groups; len(groups) > 0 && s.n > 0; {
-		n := 0
-		for ; len(groups) > 0 && n+groupSlots <= BatchLen; groups = groups[1:] {
-			for m := used(groups[0].control); m != 0; m = m.rest() {
-				ids[n] = groups[0].ids[m.first()]
-				n++
-			}
-		}
-		hashes := hashOf(ids, n)
-		for i, id := range ids[:n] {
-			visit(hashes[i], id)
-		}
+	if 8*(int(s.n)+2) < len(s.groups)*int(x.policy().sparse) || s.n == 0 {
+		x.shrink(hash, hashOf)
 	}
 }
 
 // Clone returns a copy that shares nothing with x.
 func (x *Index) Clone() Index {
-	clone := Index{directory: slices.Clone(x.directory), n: x.n, groups: x.groups}
+	clone := *x
+	clone.directory = slices.Clone(x.directory)
 	for run := range clone.segments {
 		s := run[0]
 		s.groups = slices.Clone(s.groups)

@@ -46,7 +46,8 @@ func visitOwn(batch []sighting, hashOf HashOf, visit func(id int)) (visited int)
 // position of the next home group.
 func (x *Index) sight(batch []sighting, from uint64) (_ []sighting, next uint64) {
 	s := x.segment(from << 32)
-	last := from | (1<<32>>s.depth/uint64(len(s.groups)) - 1)
+	span, groups := uint64(1)<<32>>s.depth, uint64(len(s.groups))
+	last := from&-span + (uint64(s.home(from<<32)+1)*span-1)/groups
 	for at, step := s.home(from<<32), uint(1); ; at, step = s.next(at, step) {
 		g := &s.groups[at]
 		for m := used(g.control); m != 0; m = m.rest() {
@@ -56,4 +57,25 @@ func (x *Index) sight(batch []sighting, from uint64) (_ []sighting, next uint64)
 			return batch, last + 1
 		}
 	}
+}
+
+// scan is [Table.Scan] for the ids in x, which it visits highest first, so that
+// a removal renumbers none that is still to come. It reports false, and visits
+// nothing, if the cursor is not one of x's.
+func (x *seededIndex) scan(cursor uint64, count int, hashOf HashOf, visit func(id int)) (next uint64, ok bool) {
+	mark := x.seed.Hash("") >> 33
+	if cursor != 0 && cursor>>32 != mark {
+		return 0, false
+	}
+	var buffer [2 * BatchLen]int
+	ids := buffer[:0]
+	position := x.Scan(uint32(cursor), count, hashOf, func(id int) { ids = append(ids, id) })
+	slices.Sort(ids)
+	for _, id := range slices.Backward(ids) {
+		visit(id)
+	}
+	if position == 0 {
+		return 0, true
+	}
+	return mark<<32 | uint64(position), true
 }

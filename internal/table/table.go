@@ -7,7 +7,6 @@ package table
 
 import (
 	"iter"
-	"slices"
 	"unsafe"
 
 	"github.com/cinnabar/cinnabar/internal/number"
@@ -167,7 +166,7 @@ func (t *Table[K, V]) MemoryUsage() int {
 	slots := len(t.entries.small) + (chunkLen+3)*len(t.entries.chunks)
 	bytes := slots * int(unsafe.Sizeof(Entry[K, V]{}))
 	if t.index != nil {
-		bytes += 64 + t.index.MemoryUsage()
+		bytes += 80 + t.index.MemoryUsage()
 	}
 	return bytes
 }
@@ -203,24 +202,17 @@ func (t *Table[K, V]) All() iter.Seq[int] {
 // A cursor is a hash position and a mark of the seed that gives it meaning. A
 // table with no index, or another seed, visits everything and ends the scan.
 func (t *Table[K, V]) Scan(cursor uint64, count int, visit func(id int)) (next uint64) {
-	if index := t.index; index != nil {
-		mark := hashKey(&index.seed, "") >> 33
-		if cursor == 0 || cursor>>32 == mark {
-			var buffer [2 * BatchLen]int
-			ids := buffer[:0]
-			position := index.Scan(uint32(cursor), count, t.hashOf, func(id int) { ids = append(ids, id) })
-			// Highest first, so that a removal renumbers none that is still to come.
-			slices.Sort(ids)
-			for _, id := range slices.Backward(ids) {
-				if id < t.Len() {
-					visit(id)
-				}
+	if t.index != nil {
+		next, ok := t.index.scan(cursor, count, t.hashOf, func(id int) {
+			if id < t.Len() {
+				visit(id)
 			}
-			if position == 0 {
+		})
+		if ok {
+			if next == 0 {
 				t.visitUnindexed(visit)
-				return 0
 			}
-			return mark<<32 | uint64(position)
+			return next
 		}
 	}
 	for id := range t.All() {

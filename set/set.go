@@ -4,8 +4,8 @@ import (
 	"iter"
 	"unsafe"
 
+	"github.com/cinnabar/cinnabar/internal/algebra"
 	"github.com/cinnabar/cinnabar/internal/nocopy"
-	"github.com/cinnabar/cinnabar/internal/table"
 )
 
 // Set holds distinct values in no particular order. The zero value is an empty
@@ -17,7 +17,7 @@ type Set[T comparable] struct {
 
 // contents has the marshalers, whose receivers must be values, or a Set in a
 // map or an interface would encode as nothing. The marker forbids that on Set.
-type contents[T comparable] struct{ members table.Table[T, struct{}] }
+type contents[T comparable] struct{ members algebra.Table[T] }
 
 // An instance here lets importers inline the table's helpers into theirs.
 var _ Set[string]
@@ -136,7 +136,7 @@ func (s *Set[T]) Clear() { s.members.Clear() }
 // Cost: O(n) for n members. Redis: COPY.
 func (s *Set[T]) Clone() *Set[T] {
 	clone := new(Set[T])
-	clone.members.CopyFrom(&s.members)
+	clone.members.CopyFrom(&s.members.Table)
 	return clone
 }
 

@@ -120,9 +120,7 @@ func (it *Item) stem() string {
 func (it *Item) write(payload []byte, t tag, stemLen int) {
 	switch s := it.text; {
 	case !it.isText:
-		for i := range payload {
-			payload[i] = byte(it.n >> (8 * i & 63))
-		}
+		putLow(payload, uint64(it.n))
 	case t.kind() == verbatim:
 		copy(payload, s)
 	case t.kind() == ascii:

@@ -58,10 +58,15 @@ func (p Page) setLen(rows int) {
 	binary.LittleEndian.PutUint16(p[len(p)-2:], uint16(rows))
 }
 
+// Width returns the number of items in a row of a page that has rows.
+func (p Page) Width() int { return int(p[len(p)-3] & widthMask) }
+
+// HasLong reports whether p has held an item of more than 63 bytes, after packing.
+func (p Page) HasLong() bool { return len(p) > 0 && p.tagLen() > 1 }
+
 // These are for a page that has a trailer.
 
 func (p Page) stemLen() int { return int(p[len(p)-4]) }
-func (p Page) width() int   { return int(p[len(p)-3] & widthMask) }
 func (p Page) keyed() bool  { return p[len(p)-3]&keyedFlag != 0 }
 func (p Page) tagLen() int  { return 1 << (p[len(p)-3] >> tagShift) }
 func (p Page) stem() []byte { return p[len(p)-trailerLen-p.stemLen() : len(p)-trailerLen] }
@@ -72,7 +77,7 @@ func (p Page) columns() (tags, marks int) {
 	if p.keyed() {
 		marks -= rows
 	}
-	return marks - rows*p.width()*p.tagLen(), marks
+	return marks - rows*p.Width()*p.tagLen(), marks
 }
 
 func readTag(b []byte, tagLen int) tag {
@@ -85,11 +90,7 @@ func readTag(b []byte, tagLen int) tag {
 	return tag(binary.LittleEndian.Uint32(b))
 }
 
-func writeTag(b []byte, tagLen int, t tag) {
-	for i := range b[:tagLen] {
-		b[i] = byte(t >> (8 * i & 31))
-	}
-}
+func writeTag(b []byte, tagLen int, t tag) { putLow(b[:tagLen], uint64(t)) }
 
 // payloadSize adds up the sizes in tags.
 func payloadSize(tags []byte, tagLen int) (size int) {
@@ -111,7 +112,7 @@ func (p Page) Seek(row, column int) Cursor {
 	}
 	tags, marks := p.columns()
 	tagLen := p.tagLen()
-	at := tags + (row*p.width()+column)*tagLen
+	at := tags + (row*p.Width()+column)*tagLen
 	if at-tags <= marks-at {
 		return Cursor{p, payloadSize(p[tags:at], tagLen), at, tagLen}
 	}
@@ -150,7 +151,7 @@ func (p Page) TextSize(from, to int) (size int) {
 	}
 	tags, _ := p.columns()
 	tagLen, stemLen := p.tagLen(), p.stemLen()
-	for b := p[tags+from*p.width()*tagLen : tags+to*p.width()*tagLen]; len(b) > 0; b = b[tagLen:] {
+	for b := p[tags+from*p.Width()*tagLen : tags+to*p.Width()*tagLen]; len(b) > 0; b = b[tagLen:] {
 		size += readTag(b, tagLen).textSize(stemLen)
 	}
 	return size
@@ -239,7 +240,7 @@ func (p *Page) Delete(from, to int) {
 		*p = (*p)[:0]
 	} else {
 		c := p.Seek(from, 0)
-		tags := (*p)[c.tag:][:(to-from)*p.width()*c.tagLen]
+		tags := (*p)[c.tag:][:(to-from)*p.Width()*c.tagLen]
 		size := payloadSize(tags, c.tagLen)
 		if _, marks := p.columns(); p.keyed() {
 			Splice(p, marks+from, to-from, 0)
@@ -263,9 +264,9 @@ func (p *Page) Move(from, to int) {
 	}
 	a := p.Seek(low, 0)
 	b := a
-	b.Skip((middle - low) * p.width())
+	b.Skip((middle - low) * p.Width())
 	c := b
-	c.Skip((high - middle) * p.width())
+	c.Skip((high - middle) * p.Width())
 	rotate((*p)[a.at:c.at], b.at-a.at)
 	rotate((*p)[a.tag:c.tag], b.tag-a.tag)
 	if _, marks := p.columns(); p.keyed() {

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/cinnabar/cinnabar/internal/number"
-	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
@@ -62,9 +61,9 @@ func (c *Commands) BitField(key string, ops ...BitFieldOp) ([]Maybe[int64], erro
 		})
 		return result(results, err)
 	}
-	return editBits(c, key, func(b *value.Bits, e engine.Edit) ([]Maybe[int64], error) {
+	return edit(c, key, create, func(b *value.Bits, j *value.Journal) ([]Maybe[int64], error) {
 		for i, op := range ops {
-			results[i] = op.run(b, e.Journal)
+			results[i] = op.run(b, j)
 		}
 		return results, nil
 	})
@@ -105,7 +104,7 @@ func (op BitFieldOp) truncate(n uint64) int64 {
 }
 
 func (op BitFieldOp) run(b *value.Bits, j *value.Journal) Maybe[int64] {
-	w := op.window(value.StringOf("", b))
+	w := op.window(b.String())
 	old := op.get(w)
 	if op.Action == BitFieldGet {
 		return maybe(old, true)
@@ -121,7 +120,7 @@ func (op BitFieldOp) run(b *value.Bits, j *value.Journal) Maybe[int64] {
 		binary.BigEndian.PutUint64(w[:], binary.BigEndian.Uint64(w[:])^changed>>skip)
 		w[8] ^= byte(changed << (8 - skip))
 	}
-	b.WriteAt(j, w[:(int(skip)+op.Width+7)/8], int(op.Offset/8))
+	b.WriteAt(j, string(w[:(int(skip)+op.Width+7)/8]), int(op.Offset/8))
 	if op.Action == BitFieldSet {
 		return maybe(old, ok)
 	}

@@ -9,38 +9,14 @@ import (
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
-// editBits runs a command that changes the string at key, if any, in the form
-// that can be edited.
-func editBits[R any](c *Commands, key string, f func(b *value.Bits, e engine.Edit) (R, error)) (R, error) {
-	return editOr(c, key, create, f, func(k *engine.Key) (R, error) { return editKeyBits(k, f) })
-}
-
-// editKeyBits is editBits within a command.
-func editKeyBits[R any](k *engine.Key, f func(b *value.Bits, e engine.Edit) (R, error)) (r R, err error) {
-	if _, ok := k.Entry().Value().(*value.Bits); ok {
-		r, err = f(k.BeginEdit().(*value.Bits), k.Edit())
-		k.EndEdit(false)
-		return r, err
-	}
-	entry, err := k.Lookup(value.StringKind)
-	if err != nil {
-		return r, err
-	}
-	b := value.BitsOf(entry.AsString().Bitmap())
-	if r, err = f(b, k.Edit()); err != nil {
-		return r, err
-	}
-	return r, k.Put(b, entry.Deadline())
-}
-
 // SetBit sets or clears a bit of the string at key, which grows to reach it,
 // and returns what it was. Bit 0 is the top bit of the first byte. A string of
 // mostly zeros takes memory only for the rest.
 //
 // Cost: O(1), amortized. Redis: SETBIT.
 func (c *Commands) SetBit(key string, offset uint32, on bool) (was bool, err error) {
-	return editBits(c, key, func(b *value.Bits, e engine.Edit) (bool, error) {
-		return b.SetBit(e.Journal, offset, on), nil
+	return edit(c, key, create, func(b *value.Bits, j *value.Journal) (bool, error) {
+		return b.SetBit(j, offset, on), nil
 	})
 }
 
@@ -160,7 +136,7 @@ func combineBitmaps[R any](o *engine.Op, op bitmap.Op, keys []string, combine fu
 		if err != nil {
 			return r, err
 		}
-		operands[i] = e.AsString().Bitmap()
+		operands[i] = value.StringOf(e.Value()).Bitmap()
 	}
 	return combine(op, operands...)
 }

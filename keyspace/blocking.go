@@ -31,7 +31,7 @@ func (db *DB) BLMPop(ctx context.Context, end list.End, count int, keys ...strin
 	if err := checkMultiPop(end, count, keys); err != nil {
 		return "", nil, err
 	}
-	return awaitFirst(ctx, db, engine.WantItem, keys, popItems(end, count))
+	return awaitFirst(ctx, db, keys, popItems(end, count))
 }
 
 // BLMove is [Commands.LMove], waiting as [DB.BLPop] does. A worker that moves
@@ -44,8 +44,8 @@ func (db *DB) BLMove(ctx context.Context, src, dst string, from, to list.End) (s
 	}
 	var moved Maybe[string]
 	keys := []string{src, dst}
-	err := db.wait(ctx, engine.Pop{Want: engine.WantItem, Sources: keys[:1], Keys: keys},
-		func(op *engine.Op) (done bool, retryAt int64, err error) {
+	err := db.wait(ctx, engine.Wait{Kind: value.ListKind, Line: popLine(value.ListKind), Sources: keys[:1], Keys: keys},
+		func(op *engine.Op, _ []string) (done bool, retryAt int64, err error) {
 			moved, err = moveItem(op, src, dst, from, to)
 			return moved.OK, value.Never, err
 		})
@@ -73,21 +73,25 @@ func (db *DB) BZMPop(ctx context.Context, end ZEnd, count int, keys ...string) (
 	if err := checkMultiPop(end, count, keys); err != nil {
 		return "", nil, err
 	}
-	return awaitFirst(ctx, db, engine.WantMember, keys, popMembers(end, count))
+	return awaitFirst(ctx, db, keys, popMembers(end, count))
 }
 
-func (db *DB) wait(ctx context.Context, pop engine.Pop, try engine.Try) error {
+// popLine names the line in which the pops of a kind wait.
+func popLine(kind value.Kind) string { return Type(kind).String() }
+
+func (db *DB) wait(ctx context.Context, wait engine.Wait, try engine.Try) error {
 	if ctx == nil {
 		return invalidOptions("the context is nil")
 	}
-	return db.access.Wait(ctx, pop, try)
+	return db.access.Wait(ctx, wait, try)
 }
 
-func awaitFirst[T any, V collection[T], E any](ctx context.Context, db *DB, want engine.Want, keys []string, pop popper[V, E]) (string, []E, error) {
+func awaitFirst[T any, V editable[T], E any](ctx context.Context, db *DB, keys []string, pop popper[V, E]) (string, []E, error) {
 	var p popped[E]
-	err := db.wait(ctx, engine.Pop{Want: want, Sources: keys, Keys: keys},
-		func(op *engine.Op) (done bool, retryAt int64, err error) {
-			p, err = popFirst(op, keys, pop)
+	kind := V(nil).Form().Kind()
+	err := db.wait(ctx, engine.Wait{Kind: kind, Line: popLine(kind), Sources: keys, Keys: keys},
+		func(op *engine.Op, sources []string) (done bool, retryAt int64, err error) {
+			p, err = popFirst(op, sources, pop)
 			return len(p.elements) > 0, value.Never, err
 		})
 	p, err = result(p, err)

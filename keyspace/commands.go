@@ -73,8 +73,8 @@ func readKeys[R any](c *Commands, keys []string, f func(op *engine.Op) (R, error
 // Each type's read helper is kept from inlining, which would leave the calls in
 // its closure as calls.
 
-// A collection is a hash, list, set or sorted set.
-type collection[T any] interface {
+// An editable is a value that commands change in place.
+type editable[T any] interface {
 	*T
 	value.Value
 }
@@ -88,65 +88,45 @@ const (
 	shrink               // only remove elements
 )
 
-// edit runs a command that changes the collection at key in place.
-func edit[T any, V collection[T], R any](c *Commands, key string, how intent, f func(v V, e engine.Edit) (R, error)) (R, error) {
-	return editOr(c, key, how, f, func(k *engine.Key) (R, error) {
-		if how == shrink {
-			k.NeedNoUndo()
-		}
-		return editKey(k, how, f)
-	})
-}
-
-// editOr runs plain if key holds a V that a plain edit may change, which is the
-// quickest way to write, and otherwise runs full.
-func editOr[V value.Value, R any](c *Commands, key string, how intent, plain func(v V, e engine.Edit) (R, error), full func(k *engine.Key) (R, error)) (r R, err error) {
-	hold, held := c.access.BeginPlain(key)
-	if v, ok := held.(V); ok {
-		r, err = plain(v, engine.Edit{})
-		c.access.EndPlain(hold, key, held, how == shrink)
-		return result(r, engine.KeyError(key, err))
-	}
-	err = c.access.Continue(hold, key, func(k *engine.Key) (err error) {
-		r, err = full(k)
+// edit runs a command that changes the value at key in place.
+func edit[T any, V editable[T], R any](c *Commands, key string, how intent, f func(v V, j *value.Journal) (R, error)) (r R, err error) {
+	err = c.access.Write(key, func(k *engine.Key) (err error) {
+		r, err = editKey(k, how, f)
 		return err
 	})
 	return result(r, err)
 }
 
 // editTimed is edit for a command that may need the clock.
-func editTimed[T any, V collection[T], R any](c *Commands, key string, how intent, f func(v V, k *engine.Key) (R, error)) (R, error) {
+func editTimed[T any, V editable[T], R any](c *Commands, key string, how intent, f func(v V, k *engine.Key) (R, error)) (R, error) {
 	return write(c, key, func(k *engine.Key) (R, error) {
-		if how == shrink {
-			k.NeedNoUndo()
-		}
-		return editKey(k, how, func(v V, _ engine.Edit) (R, error) { return f(v, k) })
+		return editKey(k, how, func(v V, _ *value.Journal) (R, error) { return f(v, k) })
 	})
 }
 
 // editKey is edit within a command. A collection left empty loses its key.
-func editKey[T any, V collection[T], R any](k *engine.Key, how intent, f func(v V, e engine.Edit) (R, error)) (r R, err error) {
-	if _, ok := k.Entry().Value().(V); ok {
-		r, err = f(k.BeginEdit().(V), k.Edit())
-		k.EndEdit(how == shrink)
+func editKey[T any, V editable[T], R any](k *engine.Key, how intent, f func(v V, j *value.Journal) (R, error)) (r R, err error) {
+	v, err := k.BeginEdit(V(nil).Form(), how == create)
+	if v == nil {
 		return r, err
 	}
-	if _, err := k.Lookup(V(nil).Kind()); err != nil || how != create {
-		return r, err
+	r, err = f(v.(V), k.Journal())
+	switch {
+	case err != nil:
+		k.EndEdit(engine.Failed)
+	case how == shrink:
+		k.EndEdit(engine.Shrunk)
+	default:
+		k.EndEdit(engine.Edited)
 	}
-	v := value.New[T, V]()
-	if r, err = f(v, k.Edit()); err != nil {
-		return r, err
-	}
-	return r, k.Put(v, value.Never)
+	return r, err
 }
 
-// lookup returns the collection at key within a command, or nil.
-func lookup[V value.Value](op *engine.Op, key string) (v V, err error) {
+// lookup returns the value at key within a command, which is zero if it is missing.
+func lookup(op *engine.Op, key string, kind value.Kind) (value.Stored, error) {
 	k := op.Key(key)
-	entry, err := k.Read(v.Kind())
-	v, _ = entry.Value().(V)
-	return v, err
+	entry, err := k.Read(kind)
+	return entry.Value(), err
 }
 
 // store runs a command that replaces dst, and its deadline, with what it makes

@@ -51,49 +51,32 @@ func (c *Commands) IncrByWith(key string, n int64, opts IncrOptions) (int64, err
 	if opts.TTLIfNew < 0 {
 		return 0, badArgument(key, positive(opts.TTLIfNew))
 	}
-	inPlace := func(counter *value.Counter, e engine.Edit) (int64, error) {
-		sum, err := number.Add(counter.Int(), n)
-		if err == nil {
-			counter.Set(e.Journal, sum)
-		}
-		return sum, err
-	}
-	return editOr(c, key, modify, inPlace, func(k *engine.Key) (int64, error) {
+	return write(c, key, func(k *engine.Key) (int64, error) {
 		old, exists, err := integerAt(k)
 		if err != nil {
 			return 0, err
 		}
 		if !exists && opts.TTLIfNew > 0 {
-			return n, k.Put(value.CounterOf(n), k.Now()+after(opts.TTLIfNew).millis)
+			return n, k.PutCounter(n, k.Now()+after(opts.TTLIfNew).millis)
 		}
 		sum, err := number.Add(old, n)
 		if err != nil {
 			return 0, err
 		}
-		return sum, setInteger(k, sum)
+		return sum, k.PutCounter(sum, k.Entry().Deadline())
 	})
 }
 
 func integerAt(k *engine.Key) (n int64, exists bool, err error) {
-	if counter, ok := k.Entry().Value().(*value.Counter); ok {
-		return counter.Int(), true, nil
-	}
 	e, err := k.Lookup(value.StringKind)
 	if e == nil {
 		return 0, false, err
 	}
-	n, err = e.AsString().Int()
-	return n, true, err
-}
-
-// setInteger makes k a counter at n, with the deadline that it has.
-func setInteger(k *engine.Key, n int64) error {
-	if _, ok := k.Entry().Value().(*value.Counter); !ok {
-		return k.Put(value.CounterOf(n), k.Entry().Deadline())
+	if e.Form == value.CounterForm {
+		return e.Counter(), true, nil
 	}
-	k.BeginEdit().(*value.Counter).Set(k.Journal(), n)
-	k.EndEdit(false)
-	return nil
+	n, err = value.StringOf(e.Value()).Int()
+	return n, true, err
 }
 
 // IncrByFloat adds delta to the number at key, which starts from 0, and returns
@@ -109,7 +92,7 @@ func (c *Commands) IncrByFloat(key string, delta float64) (float64, error) {
 		}
 		text := "0"
 		if e != nil {
-			s := e.AsString()
+			s := value.StringOf(e.Value())
 			text = s.Slice(0, min(s.Len(), number.MaxDecimalLen+1))
 		}
 		text, sum, err := number.AddDecimal(text, delta)

@@ -28,8 +28,9 @@ type Options struct {
 	// Eviction says what happens at MaxMemory.
 	Eviction Eviction
 	// OnRemove, if set, is called once for each key that expires or is evicted.
-	// It runs outside all locks, perhaps on several goroutines at once, and
-	// may call the DB. Writes and the reclaiming of memory wait for it.
+	// It runs on a goroutine of the DB's, one call at a time and in order, and may
+	// call the DB. No write waits for it, but its backlog counts towards MaxMemory.
+	// A panic in it is logged with log/slog.
 	OnRemove func(key string, reason Reason)
 	// CheckSlots refuses with [ErrCrossSlot] the calls that a Redis cluster
 	// would, so that a program can be tested before it moves to one.
@@ -73,8 +74,7 @@ func New(opts Options) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db.reportTo(opts.OnRemove)
-	return db, nil
+	return db, db.start(nil, opts)
 }
 
 func open(opts Options) (*DB, error) {
@@ -100,27 +100,29 @@ func open(opts Options) (*DB, error) {
 	return db, nil
 }
 
-func (db *DB) reportTo(onRemove func(string, Reason)) {
-	if onRemove == nil {
-		return
+// start ends the recovery of a DB, with a log if it is durable.
+func (db *DB) start(log engine.Log, opts Options) error {
+	if err := db.engine.Start(log); err != nil || opts.OnRemove == nil {
+		return err
 	}
 	db.engine.OnRemove(func(key string, evicted bool) {
 		if evicted {
-			onRemove(key, Evicted)
+			opts.OnRemove(key, Evicted)
 		} else {
-			onRemove(key, Expired)
+			opts.OnRemove(key, Expired)
 		}
 	})
+	return nil
 }
 
 // Close waits for running commands, frees every key and releases blocked
 // callers. They and all later commands get [ErrClosed]. OnRemove is not
 // called again, though a call in progress may finish. Closing twice is fine.
 func (db *DB) Close() error {
-	if db.engine != nil {
-		db.engine.Close()
+	if db.engine == nil {
+		return nil
 	}
-	return nil
+	return db.engine.Close()
 }
 
 // Stats are a DB's totals. They marshal to JSON, so expvar can publish them:
@@ -139,4 +141,9 @@ type Stats struct {
 // them up, so they are not those of one instant.
 //
 // Cost: O(1). Redis: INFO.
-func (db *DB) Stats() Stats { return Stats(db.access.Stats()) }
+func (db *DB) Stats() Stats {
+	if db.engine == nil {
+		return Stats{}
+	}
+	return Stats(db.engine.Stats())
+}

@@ -71,8 +71,9 @@ func takeDue(count int, lease time.Duration) taker {
 	return func(z *value.ZSet, k *engine.Key) ([]Z, error) {
 		due := min(count, z.Members().CountByScore(ScoreRange{NoMin: true, Max: float64(k.Now())}))
 		if lease == 0 {
-			return popMembers(Lowest, due)(z, k.Edit())
+			return popMembers(Lowest, due)(z, k.Journal())
 		}
+		k.Op().Move()
 		members := collectRanks(z.Members(), ranks{to: due})
 		for _, m := range members {
 			z.Set(k.Journal(), m.Member, DueAt("", time.UnixMicro(k.NowMicro()).Add(lease)).Score)
@@ -84,21 +85,20 @@ func takeDue(count int, lease time.Duration) taker {
 func awaitDue(ctx context.Context, db *DB, key string, take taker) (string, []Z, error) {
 	var members []Z
 	keys := []string{key}
-	err := db.wait(ctx, engine.Pop{Want: engine.WantDue, Sources: keys, Keys: keys},
-		func(op *engine.Op) (done bool, retryAt int64, err error) {
-			// Look before editing, since an edit signals the first waiter: this one.
+	err := db.wait(ctx, engine.Wait{Kind: value.ZSetKind, Line: "due", Sources: keys, Keys: keys},
+		func(op *engine.Op, _ []string) (done bool, retryAt int64, err error) {
 			k := op.Handle(key)
 			e, err := k.Lookup(value.ZSetKind)
 			if e == nil {
 				return false, value.Never, err
 			}
-			_, earliest, _ := e.Value().(*value.ZSet).Members().At(0)
+			_, earliest, _ := value.ZSetOf(e.Value()).Members().At(0)
 			if earliest >= 1<<62 {
 				return false, value.Never, nil
 			} else if earliest > float64(k.Now()) {
 				return false, int64(math.Ceil(earliest)), nil
 			}
-			members, err = editKey(k, shrink, func(z *value.ZSet, _ engine.Edit) ([]Z, error) { return take(z, k) })
+			members, err = editKey(k, modify, func(z *value.ZSet, _ *value.Journal) ([]Z, error) { return take(z, k) })
 			return true, value.Never, err
 		})
 	members, err = result(members, err)

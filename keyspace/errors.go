@@ -64,6 +64,9 @@ var (
 	ErrTxDone = engine.ErrTxDone
 	// ErrReadOnly reports a write in View or ViewAll.
 	ErrReadOnly = engine.ErrReadOnly
+	// ErrDeadlock reports a call on a DB, from inside the callback of one of its
+	// transactions, that has waited half a second for a lock.
+	ErrDeadlock = engine.ErrDeadlock
 	// ErrUnknownOutcome reports a write to a remote Store whose reply was lost.
 	// It may or may not have been applied, and was not sent again.
 	ErrUnknownOutcome = errors.New("the reply was lost, so the write may or may not have been applied")

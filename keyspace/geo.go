@@ -192,7 +192,7 @@ func (c *Commands) GeoSearchStoreWith(dst, src string, shape geo.Shape, opts Geo
 		return 0, badArgument(src, err)
 	}
 	return storeZSet(c, dst, []string{src}, func(op *engine.Op) (*value.Sorted, error) {
-		z, err := lookup[*value.ZSet](op, src)
+		z, err := lookupZSet(op, src)
 		if z == nil {
 			return nil, err
 		}

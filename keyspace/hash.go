@@ -16,7 +16,7 @@ type Field struct {
 
 //go:noinline
 func readHash(c *Commands, key string, f func(h *value.Hash, now int64)) error {
-	return c.access.Read(key, value.HashKind, func(e *engine.Entry, now int64) { f(e.Value().(*value.Hash), now) })
+	return c.access.Read(key, value.HashKind, func(e engine.Entry, now int64) { f(value.HashOf(e.Value()), now) })
 }
 
 // HSet stores fields in the hash at key, clears their deadlines, and returns
@@ -24,12 +24,12 @@ func readHash(c *Commands, key string, f func(h *value.Hash, now int64)) error {
 //
 // Cost: O(m). Redis: HSET, HMSET.
 func (c *Commands) HSet(key string, fields ...Field) (added int, err error) {
-	return edit(c, key, create, func(h *value.Hash, e engine.Edit) (added int, _ error) {
+	return edit(c, key, create, func(h *value.Hash, j *value.Journal) (added int, _ error) {
 		for _, field := range fields {
-			if h.Set(e.Journal, field.Name, field.Value, e.Now) {
+			if h.Set(j, field.Name, field.Value) {
 				added++
 			}
-			h.SetDeadline(e.Journal, field.Name, value.Never)
+			h.SetDeadline(j, field.Name, value.Never)
 		}
 		return added, nil
 	})
@@ -39,8 +39,8 @@ func (c *Commands) HSet(key string, fields ...Field) (added int, err error) {
 //
 // Cost: O(1). Redis: HSETNX.
 func (c *Commands) HSetNX(key, name, val string) (bool, error) {
-	return edit(c, key, create, func(h *value.Hash, e engine.Edit) (bool, error) {
-		return !h.Contains(name, e.Now) && h.Set(e.Journal, name, val, e.Now), nil
+	return edit(c, key, create, func(h *value.Hash, j *value.Journal) (bool, error) {
+		return !h.Contains(name) && h.Set(j, name, val), nil
 	})
 }
 
@@ -48,7 +48,7 @@ func (c *Commands) HSetNX(key, name, val string) (bool, error) {
 //
 // Cost: O(1). Redis: HGET.
 func (c *Commands) HGet(key, name string) (val string, ok bool, err error) {
-	err = readHash(c, key, func(h *value.Hash, now int64) { val, ok = h.Get(name, now) })
+	err = readHash(c, key, func(h *value.Hash, _ int64) { val, ok = h.Get(name) })
 	return val, ok, err
 }
 
@@ -56,8 +56,8 @@ func (c *Commands) HGet(key, name string) (val string, ok bool, err error) {
 //
 // Cost: O(m). Redis: HMGET.
 func (c *Commands) HMGet(key string, names ...string) ([]Maybe[string], error) {
-	return readFields(c, key, names, func(h *value.Hash, name string, now int64) Maybe[string] {
-		return maybe(h.Get(name, now))
+	return readFields(c, key, names, func(h *value.Hash, name string, _ int64) Maybe[string] {
+		return maybe(h.Get(name))
 	})
 }
 
@@ -87,7 +87,7 @@ func editFields[R any](c *Commands, key string, how intent, names []string, f fu
 //
 // Cost: O(1). Redis: HEXISTS.
 func (c *Commands) HExists(key, name string) (ok bool, err error) {
-	err = readHash(c, key, func(h *value.Hash, now int64) { ok = h.Contains(name, now) })
+	err = readHash(c, key, func(h *value.Hash, _ int64) { ok = h.Contains(name) })
 	return ok, err
 }
 
@@ -103,7 +103,7 @@ func (c *Commands) HStrLen(key, name string) (int, error) {
 //
 // Cost: O(1), or O(log n) if any has a deadline. Redis: HLEN.
 func (c *Commands) HLen(key string) (n int, err error) {
-	err = readHash(c, key, func(h *value.Hash, now int64) { n = h.Len(now) })
+	err = readHash(c, key, func(h *value.Hash, _ int64) { n = h.Len() })
 	return n, err
 }
 
@@ -129,9 +129,9 @@ func (c *Commands) HVals(key string) ([]string, error) {
 }
 
 func allFields[R any](c *Commands, key string, f func(name, val string) R) (results []R, err error) {
-	err = readHash(c, key, func(h *value.Hash, now int64) {
-		results = make([]R, 0, h.Len(now))
-		h.Each(now, func(name, val string) { results = append(results, f(name, val)) })
+	err = readHash(c, key, func(h *value.Hash, _ int64) {
+		results = make([]R, 0, h.Len())
+		h.Each(func(name, val string) { results = append(results, f(name, val)) })
 	})
 	return results, err
 }
@@ -149,8 +149,8 @@ func collect[A, B, R any](seq iter.Seq2[A, B], n int, f func(A, B) R) []R {
 //
 // Cost: O(m). Redis: HDEL.
 func (c *Commands) HDel(key string, names ...string) (removed int, err error) {
-	return edit(c, key, shrink, func(h *value.Hash, e engine.Edit) (int, error) {
-		return count(names, func(name string) bool { return h.Remove(e.Journal, name, e.Now) }), nil
+	return edit(c, key, shrink, func(h *value.Hash, j *value.Journal) (int, error) {
+		return count(names, func(name string) bool { return h.Remove(j, name) }), nil
 	})
 }
 
@@ -159,8 +159,8 @@ func (c *Commands) HDel(key string, names ...string) (removed int, err error) {
 // Cost: O(m). Redis: HGETDEL.
 func (c *Commands) HGetDel(key string, names ...string) ([]Maybe[string], error) {
 	return editFields(c, key, shrink, names, func(h *value.Hash, k *engine.Key, name string) Maybe[string] {
-		val, ok := h.Get(name, k.KnownNow())
-		return maybe(val, ok && h.Remove(k.Journal(), name, k.KnownNow()))
+		val, ok := h.Get(name)
+		return maybe(val, ok && h.Remove(k.Journal(), name))
 	})
 }
 
@@ -168,8 +168,8 @@ func (c *Commands) HGetDel(key string, names ...string) ([]Maybe[string], error)
 //
 // Cost: O(1). Redis: HINCRBY.
 func (c *Commands) HIncrBy(key, name string, n int64) (int64, error) {
-	return edit(c, key, create, func(h *value.Hash, e engine.Edit) (int64, error) {
-		return h.IncrBy(e.Journal, name, n, e.Now)
+	return edit(c, key, create, func(h *value.Hash, j *value.Journal) (int64, error) {
+		return h.IncrBy(j, name, n)
 	})
 }
 
@@ -182,14 +182,14 @@ func (c *Commands) HIncrByFloat(key, name string, delta float64) (float64, error
 	} else if math.IsInf(delta, 0) {
 		return 0, badArgument(key, ErrOverflow)
 	}
-	return edit(c, key, create, func(h *value.Hash, e engine.Edit) (float64, error) {
-		text, ok := h.Get(name, e.Now)
+	return edit(c, key, create, func(h *value.Hash, j *value.Journal) (float64, error) {
+		text, ok := h.Get(name)
 		if !ok {
 			text = "0"
 		}
 		text, sum, err := number.AddDecimal(text, delta)
 		if err == nil {
-			h.Set(e.Journal, name, text, e.Now)
+			h.Set(j, name, text)
 		}
 		return sum, err
 	})
@@ -199,7 +199,7 @@ func (c *Commands) HIncrByFloat(key, name string, delta float64) (float64, error
 //
 // Cost: O(1). Redis: HRANDFIELD.
 func (c *Commands) HRandField(key string) (field Field, ok bool, err error) {
-	err = readHash(c, key, func(h *value.Hash, now int64) { field.Name, field.Value = h.Random(now); ok = true })
+	err = readHash(c, key, func(h *value.Hash, _ int64) { field.Name, field.Value = h.Random(); ok = true })
 	return field, ok, err
 }
 
@@ -210,8 +210,8 @@ func (c *Commands) HRandFieldCount(key string, count int) (fields []Field, err e
 	if err := checkRandomCount(key, count); err != nil {
 		return nil, err
 	}
-	err = readHash(c, key, func(h *value.Hash, now int64) {
-		fields = collect(h.Sample(count, now), randomLen(count, h.Len(now)), func(name, val string) Field { return Field{name, val} })
+	err = readHash(c, key, func(h *value.Hash, _ int64) {
+		fields = collect(h.Sample(count), randomLen(count, h.Len()), func(name, val string) Field { return Field{name, val} })
 	})
 	return fields, err
 }

@@ -21,7 +21,7 @@ const (
 
 // expireField is applyTo for a field.
 func expireField(x expiry, h *value.Hash, k *engine.Key, name string, opts ExpireOptions) FieldOutcome {
-	old, ok := h.LiveDeadline(name, k.KnownNow())
+	old, ok := h.LiveDeadline(name)
 	if !ok {
 		return FieldMissing
 	}
@@ -30,7 +30,7 @@ func expireField(x expiry, h *value.Hash, k *engine.Key, name string, opts Expir
 	case !opts.allow(old, deadline):
 		return FieldSkipped
 	case passed:
-		h.Remove(k.Journal(), name, k.Now())
+		h.Remove(k.Journal(), name)
 		return FieldDeleted
 	}
 	h.SetDeadline(k.Journal(), name, deadline)
@@ -103,7 +103,7 @@ type FieldTTL struct {
 // Cost: O(m). Redis: HTTL, HPTTL.
 func (c *Commands) HTTL(key string, names ...string) ([]FieldTTL, error) {
 	return readFields(c, key, names, func(h *value.Hash, name string, now int64) (f FieldTTL) {
-		if deadline, ok := h.LiveDeadline(name, now); ok {
+		if deadline, ok := h.LiveDeadline(name); ok {
 			f.TTL, f.State = timeLeft(deadline, now)
 		}
 		return f
@@ -120,8 +120,8 @@ type FieldDeadline struct {
 //
 // Cost: O(m). Redis: HEXPIRETIME, HPEXPIRETIME.
 func (c *Commands) HExpireTime(key string, names ...string) ([]FieldDeadline, error) {
-	return readFields(c, key, names, func(h *value.Hash, name string, now int64) (f FieldDeadline) {
-		if deadline, ok := h.LiveDeadline(name, now); ok {
+	return readFields(c, key, names, func(h *value.Hash, name string, _ int64) (f FieldDeadline) {
+		if deadline, ok := h.LiveDeadline(name); ok {
 			f.Deadline, f.State = deadlineTime(deadline)
 		}
 		return f
@@ -147,7 +147,7 @@ func (c *Commands) HGetExWith(key string, opts GetExOptions, names ...string) ([
 		return nil, badArgument(key, err)
 	}
 	return editFields(c, key, modify, names, func(h *value.Hash, k *engine.Key, name string) Maybe[string] {
-		val := maybe(h.Get(name, k.KnownNow()))
+		val := maybe(h.Get(name))
 		expireField(x, h, k, name, ExpireOptions{})
 		return val
 	})
@@ -186,13 +186,13 @@ func (c *Commands) HSetExWith(key string, opts HSetExOptions, fields ...Field) (
 	}
 	return editTimed(c, key, create, func(h *value.Hash, k *engine.Key) (bool, error) {
 		if opts.NX || opts.XX {
-			present := count(fields, func(f Field) bool { return h.Contains(f.Name, k.KnownNow()) })
+			present := count(fields, func(f Field) bool { return h.Contains(f.Name) })
 			if opts.NX && present > 0 || opts.XX && present < len(fields) {
 				return false, nil
 			}
 		}
 		for _, field := range fields {
-			h.Set(k.Journal(), field.Name, field.Value, k.KnownNow())
+			h.Set(k.Journal(), field.Name, field.Value)
 			expireField(x, h, k, field.Name, ExpireOptions{})
 		}
 		return true, nil

@@ -17,21 +17,22 @@ const (
 	TypeList   = Type(value.ListKind)
 	TypeSet    = Type(value.SetKind)
 	TypeZSet   = Type(value.ZSetKind)
+	TypeStream = Type(value.StreamKind)
 )
 
 // String returns Redis's name for t.
 func (t Type) String() string {
-	if t > TypeZSet {
+	if t > TypeStream {
 		return "unknown"
 	}
-	return [...]string{"none", "string", "hash", "list", "set", "zset"}[t]
+	return [...]string{"none", "string", "hash", "list", "set", "zset", "stream"}[t]
 }
 
 // Type returns what key holds, or [TypeNone].
 //
 // Cost: O(1). Redis: TYPE.
 func (c *Commands) Type(key string) (t Type, err error) {
-	err = c.access.Read(key, value.AnyKind, func(e *engine.Entry, _ int64) { t = Type(e.Kind()) })
+	err = c.access.Read(key, value.AnyKind, func(e engine.Entry, _ int64) { t = Type(e.Form.Kind()) })
 	return t, err
 }
 
@@ -126,8 +127,12 @@ func (c *Commands) CopyWith(src, dst string, opts CopyOptions) (bool, error) {
 //
 // Cost: O(1). Redis: MEMORY USAGE.
 func (c *Commands) MemoryUsage(key string) (bytes int64, ok bool, err error) {
-	err = c.access.Read(key, value.AnyKind, func(e *engine.Entry, _ int64) { bytes, ok = e.Size(), true })
-	return bytes, ok, err
+	return unpack(readKeys(c, []string{key}, func(op *engine.Op) (Maybe[int64], error) {
+		if k := op.Key(key); k.Entry() != nil {
+			return maybe(k.Size(), true), nil
+		}
+		return Maybe[int64]{}, nil
+	}))
 }
 
 // Keys returns the keys that match a Redis glob, in no order. Writes may have
@@ -135,11 +140,9 @@ func (c *Commands) MemoryUsage(key string) (bytes int64, ok bool, err error) {
 //
 // Cost: O(n) for n keys. Redis: KEYS.
 func (c *Commands) Keys(pattern string) (keys []string, err error) {
-	err = c.access.ReadAll(func(op *engine.Op) {
-		for e := range op.Entries {
-			if glob.Match(pattern, e.Key()) {
-				keys = append(keys, e.Key())
-			}
+	err = c.access.Keys(func(key string) {
+		if glob.Match(pattern, key) {
+			keys = append(keys, key)
 		}
 	})
 	return keys, err
@@ -153,12 +156,9 @@ func (c *Commands) RandomKey() (key string, ok bool, err error) { return c.acces
 // DBSize returns the number of keys.
 //
 // Cost: O(1). Redis: DBSIZE.
-func (c *Commands) DBSize() (n int, err error) {
-	err = c.access.ReadAll(func(op *engine.Op) { n = op.Len() })
-	return n, err
-}
+func (c *Commands) DBSize() (n int, err error) { return c.access.Len() }
 
 // FlushDB deletes every key.
 //
-// Cost: O(1), but O(n) in a transaction or during a Save. Redis: FLUSHDB.
+// Cost: O(1). Redis: FLUSHDB.
 func (c *Commands) FlushDB() error { return c.access.Flush() }

@@ -11,7 +11,7 @@ import (
 
 //go:noinline
 func readList(c *Commands, key string, f func(l *list.List[string])) error {
-	return c.access.Read(key, value.ListKind, func(e *engine.Entry, _ int64) { f(e.Value().(*value.List).Items()) })
+	return c.access.Read(key, value.ListKind, func(e engine.Entry, _ int64) { f(value.ListOf(e.Value()).Items()) })
 }
 
 // LPush adds each value in turn to the front of the list at key, so that the
@@ -44,8 +44,8 @@ func (c *Commands) RPushX(key string, values ...string) (length int, err error) 
 }
 
 func (c *Commands) push(key string, end list.End, how intent, values []string) (int, error) {
-	return edit(c, key, how, func(l *value.List, e engine.Edit) (int, error) {
-		l.Push(e.Journal, end, values...)
+	return edit(c, key, how, func(l *value.List, j *value.Journal) (int, error) {
+		l.Push(j, end, values...)
 		return l.Items().Len(), nil
 	})
 }
@@ -73,13 +73,13 @@ func (c *Commands) pushCapped(key string, end, oldest list.End, limit int, overf
 	if err := atLeast("limit", limit, 1); err != nil {
 		return 0, badArgument(key, err)
 	}
-	return edit(c, key, create, func(l *value.List, e engine.Edit) (int, error) {
+	return edit(c, key, create, func(l *value.List, j *value.Journal) (int, error) {
 		excess := l.Items().Len() + len(values) - limit
 		if excess > 0 && overflow == list.Refuse {
 			return 0, ErrFull
 		}
-		l.Push(e.Journal, end, values...)
-		l.Drop(e.Journal, oldest, excess)
+		l.Push(j, end, values...)
+		l.Drop(j, oldest, excess)
 		return l.Items().Len(), nil
 	})
 }
@@ -113,11 +113,11 @@ func (c *Commands) LRange(key string, start, stop int) (values []string, err err
 //
 // Cost: O(1). Redis: LSET.
 func (c *Commands) LSet(key string, index int, val string) error {
-	_, err := edit(c, key, create, func(l *value.List, e engine.Edit) (struct{}, error) {
+	_, err := edit(c, key, create, func(l *value.List, j *value.Journal) (struct{}, error) {
 		if l.Items().Len() == 0 {
 			return struct{}{}, ErrNoSuchKey
 		}
-		if !l.Set(e.Journal, index, val) {
+		if !l.Set(j, index, val) {
 			return struct{}{}, fmt.Errorf("index %d is %w", index, ErrOutOfRange)
 		}
 		return struct{}{}, nil
@@ -142,10 +142,10 @@ func (c *Commands) LInsert(key string, side Side, pivot, val string) (length int
 	if side > After {
 		return 0, false, badArgument(key, invalidOptions("unknown Side"))
 	}
-	r, err := edit(c, key, modify, func(l *value.List, e engine.Edit) (Maybe[int], error) {
+	r, err := edit(c, key, modify, func(l *value.List, j *value.Journal) (Maybe[int], error) {
 		i, found := list.Index(l.Items(), pivot)
 		if found {
-			l.Insert(e.Journal, i+int(side), val)
+			l.Insert(j, i+int(side), val)
 		}
 		return Maybe[int]{l.Items().Len(), found}, nil
 	})
@@ -157,8 +157,8 @@ func (c *Commands) LInsert(key string, side Side, pivot, val string) (length int
 //
 // Cost: O(n). Redis: LREM.
 func (c *Commands) LRem(key string, count int, val string) (removed int, err error) {
-	return edit(c, key, shrink, func(l *value.List, e engine.Edit) (int, error) {
-		return l.Remove(e.Journal, val, count), nil
+	return edit(c, key, shrink, func(l *value.List, j *value.Journal) (int, error) {
+		return l.Remove(j, val, count), nil
 	})
 }
 
@@ -166,10 +166,10 @@ func (c *Commands) LRem(key string, count int, val string) (removed int, err err
 //
 // Cost: O(1) for each element dropped. Redis: LTRIM.
 func (c *Commands) LTrim(key string, start, stop int) error {
-	_, err := edit(c, key, shrink, func(l *value.List, e engine.Edit) (struct{}, error) {
+	_, err := edit(c, key, shrink, func(l *value.List, j *value.Journal) (struct{}, error) {
 		from, to := span.Clamp(start, stop, l.Items().Len())
-		l.Drop(e.Journal, list.Back, l.Items().Len()-to)
-		l.Drop(e.Journal, list.Front, from)
+		l.Drop(j, list.Back, l.Items().Len()-to)
+		l.Drop(j, list.Front, from)
 		return struct{}{}, nil
 	})
 	return err

@@ -17,8 +17,8 @@ func (c *Commands) LPop(key string) (val string, ok bool, err error) { return c.
 func (c *Commands) RPop(key string) (val string, ok bool, err error) { return c.pop(key, list.Back) }
 
 func (c *Commands) pop(key string, end list.End) (string, bool, error) {
-	return unpack(edit(c, key, shrink, func(l *value.List, e engine.Edit) (Maybe[string], error) {
-		return maybe(l.Pop(e.Journal, end), true), nil
+	return unpack(edit(c, key, shrink, func(l *value.List, j *value.Journal) (Maybe[string], error) {
+		return maybe(l.Pop(j, end), true), nil
 	}))
 }
 
@@ -38,19 +38,19 @@ func (c *Commands) RPopCount(key string, count int) ([]string, error) {
 }
 
 // A popper takes elements out of a collection.
-type popper[V, E any] = func(v V, e engine.Edit) ([]E, error)
+type popper[V, E any] = func(v V, j *value.Journal) ([]E, error)
 
 func popItems(end list.End, count int) popper[*value.List, string] {
-	return func(l *value.List, e engine.Edit) ([]string, error) {
+	return func(l *value.List, j *value.Journal) ([]string, error) {
 		values := make([]string, min(count, l.Items().Len()))
 		for i := range values {
-			values[i] = l.Pop(e.Journal, end)
+			values[i] = l.Pop(j, end)
 		}
 		return values, nil
 	}
 }
 
-func popCount[T any, V collection[T], E any](c *Commands, key string, count int, pop popper[V, E]) ([]E, error) {
+func popCount[T any, V editable[T], E any](c *Commands, key string, count int, pop popper[V, E]) ([]E, error) {
 	if err := atLeast("count", count, 0); err != nil {
 		return nil, badArgument(key, err)
 	}
@@ -64,7 +64,7 @@ type popped[E any] struct {
 }
 
 // popFirst runs pop on the first of keys that exists.
-func popFirst[T any, V collection[T], E any](op *engine.Op, keys []string, pop popper[V, E]) (popped[E], error) {
+func popFirst[T any, V editable[T], E any](op *engine.Op, keys []string, pop popper[V, E]) (popped[E], error) {
 	for _, key := range keys {
 		if elements, err := editKey(op.Handle(key), shrink, pop); len(elements) > 0 || err != nil {
 			return popped[E]{key, elements}, err
@@ -128,18 +128,18 @@ func moveItem(op *engine.Op, src, dst string, from, to list.End) (Maybe[string],
 			return Maybe[string]{}, err
 		}
 	}
-	moved, err := editKey(op.Handle(src), how, func(l *value.List, e engine.Edit) (Maybe[string], error) {
-		val := l.Pop(e.Journal, from)
+	moved, err := editKey(op.Handle(src), how, func(l *value.List, j *value.Journal) (Maybe[string], error) {
+		val := l.Pop(j, from)
 		if src == dst { // within one edit, so that the key and its deadline stay
-			l.Push(e.Journal, to, val)
+			l.Push(j, to, val)
 		}
 		return maybe(val, true), nil
 	})
 	if src == dst {
 		return moved, err
 	}
-	return editKey(op.Handle(dst), create, func(l *value.List, e engine.Edit) (Maybe[string], error) {
-		l.Push(e.Journal, to, moved.Value)
+	return editKey(op.Handle(dst), create, func(l *value.List, j *value.Journal) (Maybe[string], error) {
+		l.Push(j, to, moved.Value)
 		return moved, nil
 	})
 }

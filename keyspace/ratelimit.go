@@ -54,7 +54,7 @@ func (c *Commands) SlidingWindow(key string, limit int, window time.Duration) (A
 	return write(c, key, func(k *engine.Key) (Allowance, error) {
 		now := k.NowMicro()
 		latest := now
-		a, err := editKey(k, create, func(l *value.List, e engine.Edit) (a Allowance, err error) {
+		a, err := editKey(k, create, func(l *value.List, j *value.Journal) (a Allowance, err error) {
 			timeAt := func(i int) int64 {
 				text, _ := l.Items().At(i)
 				t, ok := number.ParseInt(text)
@@ -75,8 +75,8 @@ func (c *Commands) SlidingWindow(key string, limit int, window time.Duration) (A
 			if err != nil {
 				return a, err
 			}
-			l.Drop(e.Journal, list.Front, stale)
-			l.Push(e.Journal, list.Back, strconv.FormatInt(latest, 10))
+			l.Drop(j, list.Front, stale)
+			l.Push(j, list.Back, strconv.FormatInt(latest, 10))
 			return Allowance{Allowed: true, Remaining: limit - l.Items().Len()}, nil
 		})
 		if a.Allowed && err == nil {
@@ -107,10 +107,6 @@ func (c *Commands) LeakyBucket(key string, burst int, interval time.Duration) (A
 		if room < 0 {
 			return refused(-room), nil
 		}
-		if err := setInteger(k, emptyAt); err != nil {
-			return Allowance{}, err
-		}
-		k.SetDeadline(emptyAt / 1000)
-		return Allowance{Allowed: true, Remaining: int(room / step)}, nil
+		return Allowance{Allowed: true, Remaining: int(room / step)}, k.PutCounter(emptyAt, emptyAt/1000)
 	})
 }

@@ -5,7 +5,6 @@ import (
 	"iter"
 
 	"github.com/cinnabar/cinnabar/keyspace/internal/cursor"
-	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
 	"github.com/cinnabar/cinnabar/keyspace/internal/glob"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
@@ -43,15 +42,15 @@ func (o ScanOptions) validateFor(key string) error {
 //
 // Cost: O(Count). Redis: SCAN.
 func (c *Commands) Scan(cursor uint64, opts ScanOptions) (keys []string, next uint64, err error) {
-	if opts.Type > TypeZSet {
+	if opts.Type > TypeStream {
 		return nil, 0, invalidOptions("unknown Type")
 	}
 	if err := atLeast("Count", opts.Count, 0); err != nil {
 		return nil, 0, err
 	}
-	next, err = c.access.Scan(cursor, opts.step(), func(e *engine.Entry) {
-		if (opts.Type == TypeNone || opts.Type == Type(e.Kind())) && opts.matches(e.Key()) {
-			keys = appendFound(keys, e.Key(), opts)
+	next, err = c.access.Scan(cursor, opts.step(), func(key string, kind value.Kind) {
+		if (opts.Type == TypeNone || opts.Type == Type(kind)) && opts.matches(key) {
+			keys = appendFound(keys, key, opts)
 		}
 	})
 	if err != nil {
@@ -67,8 +66,8 @@ func (c *Commands) HScan(key string, cursor uint64, opts ScanOptions) (fields []
 	if err := opts.validateFor(key); err != nil {
 		return nil, 0, err
 	}
-	err = readHash(c, key, func(h *value.Hash, now int64) {
-		next = h.Scan(cursor, opts.step(), now, func(name, val string) {
+	err = readHash(c, key, func(h *value.Hash, _ int64) {
+		next = h.Scan(cursor, opts.step(), func(name, val string) {
 			if opts.matches(name) {
 				fields = appendFound(fields, Field{name, val}, opts)
 			}

@@ -10,15 +10,15 @@ import (
 
 //go:noinline
 func readSet(c *Commands, key string, f func(s *value.Set)) error {
-	return c.access.Read(key, value.SetKind, func(e *engine.Entry, _ int64) { f(e.Value().(*value.Set)) })
+	return c.access.Read(key, value.SetKind, func(e engine.Entry, _ int64) { f(value.SetOf(e.Value())) })
 }
 
 // SAdd adds members to the set at key, and returns how many are new.
 //
 // Cost: O(m). Redis: SADD.
 func (c *Commands) SAdd(key string, members ...string) (added int, err error) {
-	return edit(c, key, create, func(s *value.Set, e engine.Edit) (int, error) {
-		return count(members, func(member string) bool { return s.Add(e.Journal, member) }), nil
+	return edit(c, key, create, func(s *value.Set, j *value.Journal) (int, error) {
+		return count(members, func(member string) bool { return s.Add(j, member) }), nil
 	})
 }
 
@@ -26,8 +26,8 @@ func (c *Commands) SAdd(key string, members ...string) (added int, err error) {
 //
 // Cost: O(m). Redis: SREM.
 func (c *Commands) SRem(key string, members ...string) (removed int, err error) {
-	return edit(c, key, shrink, func(s *value.Set, e engine.Edit) (int, error) {
-		return count(members, func(member string) bool { return s.Remove(e.Journal, member) }), nil
+	return edit(c, key, shrink, func(s *value.Set, j *value.Journal) (int, error) {
+		return count(members, func(member string) bool { return s.Remove(j, member) }), nil
 	})
 }
 
@@ -102,9 +102,9 @@ func drawMembers(s *value.Set, count int) []string {
 //
 // Cost: O(1). Redis: SPOP.
 func (c *Commands) SPop(key string) (member string, ok bool, err error) {
-	return unpack(edit(c, key, shrink, func(s *value.Set, e engine.Edit) (Maybe[string], error) {
+	return unpack(edit(c, key, shrink, func(s *value.Set, j *value.Journal) (Maybe[string], error) {
 		member := s.At(rand.IntN(s.Len()))
-		return maybe(member, s.Remove(e.Journal, member)), nil
+		return maybe(member, s.Remove(j, member)), nil
 	}))
 }
 
@@ -112,10 +112,10 @@ func (c *Commands) SPop(key string) (member string, ok bool, err error) {
 //
 // Cost: O(m). Redis: SPOP with a count.
 func (c *Commands) SPopCount(key string, count int) ([]string, error) {
-	return popCount(c, key, count, func(s *value.Set, e engine.Edit) ([]string, error) {
+	return popCount(c, key, count, func(s *value.Set, j *value.Journal) ([]string, error) {
 		members := drawMembers(s, count)
 		for _, member := range members {
-			s.Remove(e.Journal, member)
+			s.Remove(j, member)
 		}
 		return members, nil
 	})
@@ -131,17 +131,17 @@ func (c *Commands) SMove(src, dst, member string) (bool, error) {
 		if e == nil {
 			return false, err
 		}
-		found := e.Value().(*value.Set).Contains(member)
+		found := value.SetOf(e.Value()).Contains(member)
 		if err := target.Accepts(value.SetKind); err != nil || !found || src == dst {
 			return found, err
 		}
-		if _, err := editKey(op.Handle(src), shrink, func(s *value.Set, e engine.Edit) (bool, error) {
-			return s.Remove(e.Journal, member), nil
+		if _, err := editKey(op.Handle(src), shrink, func(s *value.Set, j *value.Journal) (bool, error) {
+			return s.Remove(j, member), nil
 		}); err != nil {
 			return false, err
 		}
-		return editKey(op.Handle(dst), create, func(s *value.Set, e engine.Edit) (bool, error) {
-			s.Add(e.Journal, member)
+		return editKey(op.Handle(dst), create, func(s *value.Set, j *value.Journal) (bool, error) {
+			s.Add(j, member)
 			return true, nil
 		})
 	})
@@ -210,7 +210,9 @@ func checkCardLimit(limit int, keys []string) error {
 func setsAt(op *engine.Op, keys []string) (sets []*value.Set, err error) {
 	sets = make([]*value.Set, len(keys))
 	for i := 0; i < len(keys) && err == nil; i++ {
-		sets[i], err = lookup[*value.Set](op, keys[i])
+		var stored value.Stored
+		stored, err = lookup(op, keys[i], value.SetKind)
+		sets[i] = value.SetOf(stored)
 	}
 	return sets, err
 }

@@ -1,14 +1,14 @@
 package keyspace
 
 import (
+	"errors"
 	"io"
 
 	"github.com/cinnabar/cinnabar/keyspace/internal/snapshot"
 )
 
 // Save writes every key as of one instant to w, with deadlines as absolute
-// times. Commands go on meanwhile, however slow w is. The first write to a
-// collection that is not yet saved copies it.
+// times. Commands go on meanwhile, however slow w is.
 //
 // Cost: O(n) for all the data. Redis: BGSAVE.
 func (db *DB) Save(w io.Writer) error {
@@ -18,7 +18,7 @@ func (db *DB) Save(w io.Writer) error {
 	if w == nil {
 		return invalidOptions("the writer is nil")
 	}
-	return snapshot.Save(db.engine, w)
+	return snapshot.Save(db.engine, w, nil)
 }
 
 // Load reads a snapshot to its end and returns a DB with its keys, less those
@@ -36,10 +36,12 @@ func Load(r io.Reader, opts Options) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := snapshot.Load(&db.access, r); err != nil {
-		db.engine.Close()
-		return nil, err
+	db.engine.BoundRecovery()
+	if err = snapshot.Load(db.engine, r); err == nil {
+		err = db.start(nil, opts)
 	}
-	db.reportTo(opts.OnRemove)
+	if err != nil {
+		return nil, errors.Join(err, db.engine.Close())
+	}
 	return db, nil
 }

@@ -9,7 +9,7 @@ import (
 
 //go:noinline
 func (c *Commands) readString(key string, f func(s value.String)) error {
-	return c.access.Read(key, value.StringKind, func(e *engine.Entry, _ int64) { f(e.AsString()) })
+	return c.access.Read(key, value.StringKind, func(e engine.Entry, _ int64) { f(value.StringOf(e.Value())) })
 }
 
 // editString runs f on the string at key, unless the key is missing.
@@ -17,7 +17,7 @@ func editString[R any](c *Commands, key string, f func(k *engine.Key, s value.St
 	return write(c, key, func(k *engine.Key) (r R, err error) {
 		e, err := k.Lookup(value.StringKind)
 		if e != nil {
-			r = f(k, e.AsString())
+			r = f(k, value.StringOf(e.Value()))
 		}
 		return r, err
 	})
@@ -27,7 +27,7 @@ func editString[R any](c *Commands, key string, f func(k *engine.Key, s value.St
 //
 // Cost: O(1), or O(n) once it has been edited in place. Redis: GET.
 func (c *Commands) Get(key string) (val string, ok bool, err error) {
-	err = c.access.Read(key, value.StringKind, func(e *engine.Entry, _ int64) { val, ok = e.Text(), true })
+	err = c.access.Read(key, value.StringKind, func(e engine.Entry, _ int64) { val, ok = value.StringOf(e.Value()).Text(), true })
 	return val, ok, err
 }
 
@@ -39,16 +39,11 @@ func (c *Commands) Set(key, val string, ttl time.Duration) error {
 	if ttl < 0 {
 		return badArgument(key, positive(ttl))
 	}
-	millis := after(ttl).millis
-	hold, done := c.access.SetPlain(key, val, millis)
-	if done {
-		return nil
-	}
-	return c.access.Continue(hold, key, func(k *engine.Key) error {
+	return c.access.Write(key, func(k *engine.Key) error {
 		if ttl == 0 {
 			return k.PutText(val, value.Never)
 		}
-		return k.PutText(val, k.Now()+millis)
+		return k.PutText(val, k.Now()+after(ttl).millis)
 	})
 }
 
@@ -109,10 +104,10 @@ func (c *Commands) SetWith(key, val string, opts SetOptions) (SetResult, error) 
 	return write(c, key, func(k *engine.Key) (r SetResult, err error) {
 		e, err := k.Lookup(kind)
 		if opts.Get && e != nil {
-			r.Old = maybe(e.Text(), true)
+			r.Old = maybe(value.StringOf(e.Value()).Text(), true)
 		}
 		if err != nil || opts.NX && e != nil || opts.XX && e == nil ||
-			opts.IfEqual != nil && (e == nil || !e.AsString().Equal(*opts.IfEqual)) {
+			opts.IfEqual != nil && (e == nil || !value.StringOf(e.Value()).Equal(*opts.IfEqual)) {
 			return r, err
 		}
 		r.Written = true
@@ -169,7 +164,7 @@ func (c *Commands) GetExWith(key string, opts GetExOptions) (val string, ok bool
 		if e == nil {
 			return Maybe[string]{}, err
 		}
-		text := e.Text()
+		text := value.StringOf(e.Value()).Text()
 		return maybe(text, x.applyTo(k, ExpireOptions{})), nil
 	}))
 }
@@ -203,7 +198,7 @@ func (c *Commands) MGet(keys ...string) ([]Maybe[string], error) {
 		for i, key := range keys {
 			k := op.Key(key)
 			if e, _ := k.Read(value.StringKind); e != nil {
-				values[i] = maybe(e.Text(), true)
+				values[i] = maybe(value.StringOf(e.Value()).Text(), true)
 			}
 		}
 		return values, nil

@@ -1,8 +1,6 @@
 package keyspace
 
 import (
-	"strings"
-
 	"github.com/cinnabar/cinnabar/bitmap"
 	"github.com/cinnabar/cinnabar/internal/span"
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
@@ -47,31 +45,9 @@ func (c *Commands) SetRange(key string, offset int, val string) (length int, err
 // atEnd is the offset of Append.
 const atEnd = -1
 
-var padding = strings.Repeat("\x00", value.InlineMax)
-
 // overwrite puts val into the string at key, and returns the new length.
 func (c *Commands) overwrite(key string, offset int, val string) (int, error) {
-	// place returns where val goes in s, and how long that makes s.
-	place := func(s value.String) (at, length int, err error) {
-		if at = offset; offset == atEnd {
-			at = s.Len()
-		}
-		switch {
-		case val == "":
-			return 0, s.Len(), nil
-		case at > bitmap.MaxBytes-len(val):
-			return 0, 0, ErrTooLarge
-		}
-		return at, max(s.Len(), at+len(val)), nil
-	}
-	inPlace := func(b *value.Bits, e engine.Edit) (int, error) {
-		at, length, err := place(value.StringOf("", b))
-		if err == nil && val != "" {
-			b.WriteAt(e.Journal, []byte(val), at)
-		}
-		return length, err
-	}
-	return editOr(c, key, create, inPlace, func(k *engine.Key) (int, error) {
+	return write(c, key, func(k *engine.Key) (int, error) {
 		e, err := k.Lookup(value.StringKind)
 		if err != nil {
 			return 0, err
@@ -79,19 +55,20 @@ func (c *Commands) overwrite(key string, offset int, val string) (int, error) {
 		if e == nil && offset == atEnd {
 			return len(val), k.PutText(val, value.Never)
 		}
-		s := e.AsString()
-		at, length, err := place(s)
-		if err != nil || val == "" {
-			return length, err
+		length, at := value.StringOf(e.Value()).Len(), offset
+		if offset == atEnd {
+			at = length
 		}
-		if err := k.Fits(len(val)); err != nil {
+		if val == "" {
+			return length, nil
+		} else if at > bitmap.MaxBytes-len(val) {
+			return 0, ErrTooLarge
+		} else if err := k.Fits(len(val)); err != nil {
 			return 0, err
 		}
-		if length > value.InlineMax || s.IsBitmap() {
-			return editKeyBits(k, inPlace)
-		}
-		old := s.Text()
-		before, after := old[:min(at, len(old))], old[min(at+len(val), len(old)):]
-		return length, k.PutParts(e.Deadline(), before, padding[:at-len(before)], val, after)
+		return editKey(k, create, func(b *value.Bits, j *value.Journal) (int, error) {
+			b.WriteAt(j, val, at)
+			return max(length, at+len(val)), nil
+		})
 	})
 }

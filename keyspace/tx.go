@@ -7,15 +7,16 @@ import "github.com/cinnabar/cinnabar/keyspace/internal/engine"
 // and gives [ErrTxDone] once its callback has returned.
 type Tx struct {
 	Commands
+	state engine.Tx
 }
 
 // Update runs fn as one atomic step on keys. If fn returns an error, panics or
 // exits its goroutine, nothing has changed. A command on any other key gives
 // [ErrUndeclaredKey]. A command that fails does not end the transaction.
 //
-// Calling the DB inside fn can deadlock: use tx. Keep fn short, since it holds
-// the locks of its keys, each shared with 1 in 256 of the others, and commands
-// on the whole DB wait for it.
+// Inside fn, use tx: a call on the DB that would have to wait for fn gives
+// [ErrDeadlock]. Keep fn short, since it holds the locks of its keys, each shared
+// with 1 in 256 of the others.
 //
 // Cost: that of the commands, and as much again to roll back. Redis: MULTI and
 // EXEC, or a script, neither of which rolls back.
@@ -44,6 +45,6 @@ func (db *DB) transact(scope engine.Scope, fn func(*Tx) error) error {
 	if fn == nil {
 		return invalidOptions("the callback is nil")
 	}
-	tx := new(Tx)
-	return db.access.Transact(&tx.access, scope, func() error { return fn(tx) })
+	tx := &Tx{Commands: db.Commands}
+	return db.access.Transact(&tx.access, &tx.state, scope, func() error { return fn(tx) })
 }

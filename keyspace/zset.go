@@ -21,7 +21,13 @@ func newZ(member string, score float64) Z { return Z{member, score} }
 
 //go:noinline
 func readZSet(c *Commands, key string, f func(z *value.Sorted)) error {
-	return c.access.Read(key, value.ZSetKind, func(e *engine.Entry, _ int64) { f(e.Value().(*value.ZSet).Members()) })
+	return c.access.Read(key, value.ZSetKind, func(e engine.Entry, _ int64) { f(value.ZSetOf(e.Value()).Members()) })
+}
+
+// lookupZSet returns the sorted set at key within a command, or nil.
+func lookupZSet(op *engine.Op, key string) (*value.ZSet, error) {
+	stored, err := lookup(op, key, value.ZSetKind)
+	return value.ZSetOf(stored), err
 }
 
 // ZAddOptions are the options of [Commands.ZAddWith] and [Commands.ZIncrByWith].
@@ -59,9 +65,9 @@ func (c *Commands) ZAddWith(key string, opts ZAddOptions, members ...Z) (counted
 			return 0, badArgument(key, ErrNaN)
 		}
 	}
-	return edit(c, key, create, func(z *value.ZSet, e engine.Edit) (int, error) {
+	return edit(c, key, create, func(z *value.ZSet, j *value.Journal) (int, error) {
 		return count(members, func(m Z) bool {
-			_, outcome, _ := z.Add(e.Journal, m.Member, m.Score, false, conditions) // all was validated
+			_, outcome, _ := z.Add(j, m.Member, m.Score, false, conditions) // all was validated
 			return outcome == zset.Added || opts.CH && outcome == zset.Changed
 		}), nil
 	})
@@ -85,8 +91,8 @@ func (c *Commands) ZIncrByWith(key, member string, delta float64, opts ZAddOptio
 	if err != nil {
 		return 0, false, badArgument(key, err)
 	}
-	return unpack(edit(c, key, create, func(z *value.ZSet, e engine.Edit) (Maybe[float64], error) {
-		score, outcome, err := z.Add(e.Journal, member, delta, true, opts.conditions())
+	return unpack(edit(c, key, create, func(z *value.ZSet, j *value.Journal) (Maybe[float64], error) {
+		score, outcome, err := z.Add(j, member, delta, true, opts.conditions())
 		return maybe(score, outcome != zset.Skipped), err
 	}))
 }
@@ -95,8 +101,8 @@ func (c *Commands) ZIncrByWith(key, member string, delta float64, opts ZAddOptio
 //
 // Cost: O(m log n). Redis: ZREM.
 func (c *Commands) ZRem(key string, members ...string) (removed int, err error) {
-	return edit(c, key, shrink, func(z *value.ZSet, e engine.Edit) (int, error) {
-		return count(members, func(member string) bool { return z.Remove(e.Journal, member) }), nil
+	return edit(c, key, shrink, func(z *value.ZSet, j *value.Journal) (int, error) {
+		return count(members, func(member string) bool { return z.Remove(j, member) }), nil
 	})
 }
 
@@ -247,8 +253,8 @@ func (c *Commands) ZPopMax(key string) (member Z, ok bool, err error) {
 }
 
 func (c *Commands) popMember(key string, end ZEnd) (Z, bool, error) {
-	return unpack(edit(c, key, shrink, func(z *value.ZSet, e engine.Edit) (Maybe[Z], error) {
-		return maybe(newZ(z.Pop(e.Journal, end == Highest)), true), nil
+	return unpack(edit(c, key, shrink, func(z *value.ZSet, j *value.Journal) (Maybe[Z], error) {
+		return maybe(newZ(z.Pop(j, end == Highest)), true), nil
 	}))
 }
 
@@ -270,17 +276,17 @@ func (c *Commands) ZPopMaxCount(key string, count int) ([]Z, error) {
 const fewPops = 4
 
 func popMembers(end ZEnd, count int) popper[*value.ZSet, Z] {
-	return func(z *value.ZSet, e engine.Edit) ([]Z, error) {
+	return func(z *value.ZSet, j *value.Journal) ([]Z, error) {
 		if count <= fewPops {
 			members := make([]Z, min(count, z.Members().Len()))
 			for i := range members {
-				members[i] = newZ(z.Pop(e.Journal, end == Highest))
+				members[i] = newZ(z.Pop(j, end == Highest))
 			}
 			return members, nil
 		}
 		r := ranks{to: z.Members().Len(), rev: end == Highest}.limit(0, count)
 		members := collectRanks(z.Members(), r)
-		z.RemoveRanks(e.Journal, r.from, r.to)
+		z.RemoveRanks(j, r.from, r.to)
 		return members, nil
 	}
 }

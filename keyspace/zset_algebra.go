@@ -113,11 +113,11 @@ func sourcesAt(op *engine.Op, keys []string) ([]source, error) {
 	sources := make([]source, len(keys))
 	for i, key := range keys {
 		k := op.Key(key)
-		if s, ok := k.Entry().Value().(*value.Set); ok {
-			sources[i] = value.ScoredSet{Set: s}
+		if stored := k.Entry().Value(); stored.Form == value.SetForm {
+			sources[i] = value.ScoredSet{Set: value.SetOf(stored)}
 			continue
 		}
-		z, err := lookup[*value.ZSet](op, key)
+		z, err := lookupZSet(op, key)
 		if err != nil {
 			return nil, err
 		}
@@ -160,7 +160,7 @@ func storeZSet(c *Commands, dst string, from []string, build func(op *engine.Op)
 		if z == nil {
 			return nil, 0, err
 		}
-		stored := value.ZSetOf(z)
+		stored := value.NewZSet(z)
 		return stored, stored.Members().Len(), err
 	})
 }

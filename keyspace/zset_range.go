@@ -121,9 +121,9 @@ func (c *Commands) removeRange(key string, s selector) (int, error) {
 	if err := s.validate(key); err != nil {
 		return 0, err
 	}
-	return edit(c, key, shrink, func(z *value.ZSet, e engine.Edit) (int, error) {
+	return edit(c, key, shrink, func(z *value.ZSet, j *value.Journal) (int, error) {
 		r := selectRanks(z.Members(), &s)
-		return z.RemoveRanks(e.Journal, r.from, r.to), nil
+		return z.RemoveRanks(j, r.from, r.to), nil
 	})
 }
 
@@ -132,7 +132,7 @@ func (c *Commands) storeRange(dst, src string, s selector) (int, error) {
 		return 0, err
 	}
 	return storeZSet(c, dst, []string{src}, func(op *engine.Op) (*value.Sorted, error) {
-		z, err := lookup[*value.ZSet](op, src)
+		z, err := lookupZSet(op, src)
 		if z == nil {
 			return nil, err
 		}

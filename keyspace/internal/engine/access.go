@@ -6,76 +6,71 @@ import "github.com/cinnabar/cinnabar/keyspace/internal/value"
 // The zero value is a closed database.
 type Access struct {
 	engine *Engine // nil in a transaction
-	op     *Op     // nil outside one, and once it has finished
-	done   bool
+	tx     *Tx     // nil outside one
+
+	// BeforeUse, if set, runs before each command of a transaction. It may run
+	// others through a copy of the Access.
+	BeforeUse func(keys []string, writing bool) error
 }
 
 // Direct makes a run every command on e by itself.
 func (a *Access) Direct(e *Engine) { a.engine = e }
 
-// ShardOf returns the shard that holds key, outside a transaction.
-func (a *Access) ShardOf(key string) uint8 { return shardIndex(a.engine.hash(key)) }
-
 // Read runs f on key's entry, unless it is missing. now is 0 if nothing in the
 // entry has a deadline. Looking at a key of AnyKind does not count as using it.
-func (a *Access) Read(key string, kind value.Kind, f func(entry *Entry, now int64)) error {
+func (a *Access) Read(key string, kind value.Kind, f func(entry Entry, now int64)) error {
 	e := a.engine
 	if e == nil {
-		return a.readInTx(key, kind, f)
+		return a.readWithOp(key, kind, f)
 	}
-	// Most calls come this way, so it does without an Op.
-	hash := e.hash(key)
+	// Most calls come this way: a key that is there and whole needs no Op.
+	hash := e.seed.Hash(key)
 	s := &e.shards[shardIndex(hash)]
-	s.mu.RLock()
-	entry, id := s.find(key, hash)
-	if entry == nil {
-		return e.readMissing(s, key, kind)
-	}
-	found := entry.Kind()
-	var now int64
-	if entry.deadline != value.Never || found == value.HashKind && entry.timed() {
-		if now = e.clock.millis(); entry.expired(now) {
-			return e.readMissing(s, key, kind)
+	if !s.mu.TryRLock() {
+		if err := e.lock(s, reading); err != nil {
+			return wrap(key, err)
 		}
 	}
-	switch kind {
-	case found:
-		s.use(e, id)
-		f(entry, now)
-		s.drainHits(e, s.mu.leave(oneHit-oneReader))
-	case value.AnyKind:
-		f(entry, now)
-		s.mu.RUnlock()
-	default:
-		s.countRead(e, true, id)
-		s.mu.RUnlock()
-		return wrap(key, ErrWrongType)
+	var entry Entry
+	var now int64
+	p := s.store.find(key, hash)
+	if p.rec != nil {
+		p.rec.read(&entry, &s.store.state(p.ref).boxes)
+		if due := min(entry.deadline, p.rec.times().first); due != never {
+			if now = e.clock.millis(); due < now {
+				s.mu.RUnlock()
+				return a.readWithOp(key, kind, f)
+			}
+		}
 	}
-	return nil
-}
-
-// readMissing ends a Read that holds s and has found nothing.
-func (e *Engine) readMissing(s *shard, key string, kind value.Kind) error {
 	if kind != value.AnyKind {
-		s.countRead(e, false, -1)
+		if s.countRead(p.rec != nil); p.rec != nil && e.layout.stamped {
+			e.bound.use(e.layout.stamp(p.rec), reading)
+		}
+	}
+	var err error
+	switch {
+	case p.rec == nil:
+		if e.closed.Load() {
+			err = ErrClosed
+		}
+	case kind == value.AnyKind || kind == entry.Form.Kind():
+		f(entry, now)
+	default:
+		err = ErrWrongType
 	}
 	s.mu.RUnlock()
-	if e.closed.Load() {
-		return wrap(key, ErrClosed)
-	}
-	return nil
+	return KeyError(key, err)
 }
 
-func (a *Access) readInTx(key string, kind value.Kind, f func(*Entry, int64)) error {
-	if err := a.check(reading, key); err != nil {
-		return wrap(key, err)
-	}
-	k := a.op.Key(key)
-	entry, err := k.Read(kind)
-	if entry != nil {
-		f(entry, k.KnownNow())
-	}
-	return err
+func (a *Access) readWithOp(key string, kind value.Kind, f func(Entry, int64)) error {
+	return KeyError(key, a.ReadKeys([]string{key}, func(op *Op) error {
+		entry, err := op.Handle(key).Read(kind)
+		if entry != nil {
+			f(*entry, op.micros/1000)
+		}
+		return err
+	}))
 }
 
 // Write runs f on key, atomically.
@@ -84,79 +79,101 @@ func (a *Access) Write(key string, f func(k *Key) error) error {
 	if e == nil {
 		return KeyError(key, a.inTx(writing, []string{key}, func(op *Op) error { return op.Handle(key).run(f) }))
 	}
-	e.makeRoom()
-	hash, op := e.hash(key), e.newOp(writing)
-	e.shards[shardIndex(hash)].mu.Lock()
-	return e.writeHeld(op, key, hash, f)
-}
-
-// writeHeld is the rest of Write, once key's shard is locked.
-func (e *Engine) writeHeld(op *Op, key string, hash uint64, f func(k *Key) error) error {
-	op.open(&op.key, key, hash)
-	err := ErrClosed
-	if !e.closed.Load() {
-		err = op.key.run(f)
-	}
-	if e.bound != nil || len(op.filled) > 0 || op.expired != nil {
-		op.want(shardIndex(hash))
-		err = op.conclude(savepoint{}, err)
-		op.commit()
-	} else { // what commit comes to when there is nothing to publish
-		op.key.shard.mu.Unlock()
-		op.recycle()
+	op, hash := e.newOp(writing), e.seed.Hash(key)
+	op.want(shardIndex(hash))
+	err := op.lock()
+	if err == nil {
+		op.open(&op.key, key, hash)
+		err = op.commit(op.conclude(savepoint{}, op.key.run(f)))
 	}
 	return KeyError(key, err)
 }
 
+// run runs a single-key command. One that changes nothing, such as a rate limit
+// that refuses, has used its key all the same.
+func (k *Key) run(command func(*Key) error) error {
+	err := command(k)
+	if k.op.engine.layout.stamped && !k.used && k.Entry() != nil {
+		k.use()
+	}
+	return err
+}
+
 // ReadKeys runs f, which may read keys, atomically.
 func (a *Access) ReadKeys(keys []string, f func(op *Op) error) error {
-	return a.run(reading, keys, f)
-}
-
-// WriteKeys runs f, which may change keys, atomically.
-func (a *Access) WriteKeys(keys []string, f func(op *Op) error) error {
-	return a.run(writing, keys, f)
-}
-
-func (a *Access) run(m mode, keys []string, f func(*Op) error) error {
 	if a.engine == nil {
-		return a.inTx(m, keys, f)
+		return a.inTx(reading, keys, f)
 	}
-	if m == writing {
-		a.engine.makeRoom()
-	}
-	op := a.engine.newOp(m)
-	if err := op.lockKeys(keys); err != nil {
-		return err
-	}
-	defer op.commit()
-	return op.conclude(savepoint{}, f(op))
-}
-
-// ReadAll runs f, which may read every key, atomically.
-func (a *Access) ReadAll(f func(op *Op)) error {
-	if a.engine == nil {
-		return a.inTxOnAll(reading, f)
-	}
-	op, err := a.engine.lockOccupied()
+	op, err := a.engine.lockScope(Scope{Keys: keys})
 	if err != nil {
 		return err
 	}
 	defer op.release()
-	f(op)
-	return nil
+	return f(op)
+}
+
+// WriteKeys runs f, which may change keys, atomically.
+func (a *Access) WriteKeys(keys []string, f func(op *Op) error) error {
+	return a.write(Scope{Keys: keys, Writable: true}, f)
 }
 
 // Flush deletes every key.
 func (a *Access) Flush() error {
-	if a.engine == nil {
-		return a.inTxOnAll(writing, (*Op).flush)
+	return a.write(Scope{AllKeys: true, Writable: true}, func(op *Op) error {
+		op.flush()
+		return nil
+	})
+}
+
+func (a *Access) write(scope Scope, f func(*Op) error) error {
+	if a.engine == nil && scope.AllKeys {
+		return a.inTxOnAll(writing, f)
+	} else if a.engine == nil {
+		return a.inTx(writing, scope.Keys, f)
 	}
-	op := a.engine.newOp(writing)
-	if err := op.lockAll(); err != nil {
+	op, err := a.engine.lockScope(scope)
+	if err != nil {
 		return err
 	}
-	defer op.commit()
-	op.flush()
+	return op.commit(op.conclude(savepoint{}, f(op)))
+}
+
+// lockScope returns an Op that holds the shards of a scope. A reader cannot remove
+// expired elements itself, so it has that done first.
+func (e *Engine) lockScope(scope Scope) (op *Op, err error) {
+	for tries := 0; ; tries++ {
+		if op = e.newOp(reading); scope.Writable {
+			op.mode = writing
+		}
+		if scope.AllKeys {
+			err = op.lockAll()
+		} else {
+			err = op.lockKeys(scope.Keys)
+		}
+		if err != nil || scope.Writable || tries == 2 {
+			return op, err
+		}
+		stale := op.staleShards(scope)
+		if stale == nil {
+			return op, nil
+		}
+		if op.release(); !e.drain(stale) {
+			tries = 1
+		}
+	}
+}
+
+// AfterCommit runs f once a's transaction has committed, or at once outside one.
+func (a *Access) AfterCommit(f func()) error {
+	switch {
+	case a.engine == nil:
+		return a.inTx(writing, nil, func(op *Op) error {
+			op.afterCommit = append(op.afterCommit, f)
+			return nil
+		})
+	case a.engine.closed.Load():
+		return ErrClosed
+	}
+	f()
 	return nil
 }

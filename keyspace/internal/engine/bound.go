@@ -1,9 +1,9 @@
 package engine
 
 import (
+	"runtime"
+	"slices"
 	"sync/atomic"
-
-	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
 // Policy says which keys make way for a write at MaxMemory.
@@ -19,112 +19,132 @@ type Policy struct {
 type bound struct {
 	Policy
 	max   int64
-	bytes atomic.Int64 // of all keys, as committed
-	fixed atomic.Int64 // of keys that cannot be evicted, with what open Ops have reserved
-	keys  atomic.Int64
-	tick  atomic.Uint64 // the time in access stamps
+	keys  *atomic.Int64
+	bytes atomic.Int64  // of all keys, as committed
+	fixed atomic.Int64  // of keys that cannot be evicted, with what open Ops have reserved
+	tick  atomic.Uint64 // the time in usage stamps
+	swept atomic.Int64  // when an eviction last found nothing expired
 }
 
-// netGrowth is how an Op has changed the totals of a bound.
-type netGrowth struct{ bytes, fixed, keys int64 }
+// reserve is how far past the bound it may go to move what is there, without
+// which a full database could not be drained.
+func (b *bound) reserve() int64 { return 32<<10 + b.max/128 }
 
+func (b *bound) evictable(deadline int64) bool { return b.Evict && (!b.OnlyTTL || deadline != never) }
+
+// A weight is what a key is charged, and how much of that no eviction can free.
+type weight struct{ bytes, fixed int64 }
+
+func (k *Key) weigh() (w weight) {
+	e := k.op.engine
+	if w.bytes = e.layout.weigh(k.rec, k.entry.Box); e.bound != nil && !e.bound.evictable(k.entry.deadline) {
+		w.fixed = w.bytes
+	}
+	return w
+}
+
+// growth is how an Op has changed the totals of a bound.
 type growth struct {
-	netGrowth
-	changes   int
-	reserved  int64  // already added to the bound's fixed
-	firstTick uint64 // of the Op's first write, or 0
-
-	// The evictable keys that the Op has written must fit all at once.
-	written    int64  // their bytes
-	firstKey   uint64 // the hash of the first key changed
-	firstSize  int64
-	otherSizes map[uint64]int64 // by hash
+	weight
+	reserved int64 // already added to the bound's fixed
+	adds     bool  // whether the current command has done more than remove
+	moves    bool  // whether the Op may use the reserve
+	written  writtenKeys
 }
 
-func (b *bound) evictable(entry *Entry) bool {
-	return b.Evict && (!b.OnlyTTL || entry.deadline != value.Never)
+// writtenKeys are the evictable keys that an Op has written, by hash. They must fit
+// all at once, since its eviction spares them.
+type writtenKeys struct {
+	bytes     int64
+	first     uint64
+	firstSize int64
+	others    map[uint64]int64
 }
 
-// add notes that a key went from old to entry. A size of 0 means no entry.
-func (g *growth) add(b *bound, hash uint64, old *Entry, oldSize int64, entry *Entry, size int64) {
-	g.bytes += size - oldSize
-	g.keys += min(size, 1) - min(oldSize, 1)
-	if oldSize > 0 && !b.evictable(old) {
-		g.fixed -= oldSize
-	}
-	if size > 0 && !b.evictable(entry) {
-		g.fixed += size
-	}
-	g.wrote(b, hash, entry, size)
+func (w *writtenKeys) has(hash uint64) bool {
+	return w.firstSize > 0 && hash == w.first || w.others[hash] > 0
 }
 
-// wrote notes what the key with that hash now is.
-func (g *growth) wrote(b *bound, hash uint64, entry *Entry, size int64) {
-	if size > 0 && !b.evictable(entry) {
-		size = 0
-	}
-	if g.changes++; g.changes == 1 || hash == g.firstKey {
-		g.written += size - g.firstSize
-		g.firstKey, g.firstSize = hash, size
-	} else if old := g.otherSizes[hash]; size != old {
-		if g.otherSizes == nil {
-			g.otherSizes = make(map[uint64]int64)
+func (g *growth) add(hash uint64, before, after weight) {
+	g.bytes += after.bytes - before.bytes
+	g.fixed += after.fixed - before.fixed
+	w, size := &g.written, after.bytes-after.fixed
+	if w.others == nil && w.firstSize == 0 || hash == w.first {
+		w.bytes += size - w.firstSize
+		w.first, w.firstSize = hash, size
+	} else if old := w.others[hash]; size != old {
+		if w.others == nil {
+			w.others = make(map[uint64]int64)
 		}
-		g.written += size - old
-		g.otherSizes[hash] = size
+		w.bytes += size - old
+		w.others[hash] = size
 	}
 }
 
-// admit returns ErrOutOfMemory if no eviction could make room for g.
-func (b *bound) admit(g *growth) error {
-	for g.fixed > g.reserved {
-		fixed := b.fixed.Load()
-		if fixed+g.fixed-g.reserved > b.max {
-			return ErrOutOfMemory
-		}
-		if b.fixed.CompareAndSwap(fixed, fixed+g.fixed-g.reserved) {
-			g.reserved = g.fixed
-		}
+// Move lets op use the reserve, because it moves or reschedules what is there. An
+// Op that has removed something may do so without asking.
+func (op *Op) Move() { op.growth.moves = op.engine.bound != nil }
+
+// admit returns ErrOutOfMemory if nothing could make room for op's last command.
+func (op *Op) admit() error {
+	g := &op.growth
+	if !g.adds {
+		return nil
 	}
-	if g.bytes > 0 && g.written > 0 && b.fixed.Load()+g.fixed-g.reserved+g.written > b.max {
+	fits := op.engine.bound.admit(g) || op.admitAfterExpiry()
+	if g.adds = false; !fits {
 		return ErrOutOfMemory
 	}
 	return nil
 }
 
+func (b *bound) admit(g *growth) bool {
+	limit := b.max
+	if g.moves {
+		limit += b.reserve()
+	}
+	for g.fixed > g.reserved {
+		fixed := b.fixed.Load()
+		if fixed+g.fixed-g.reserved > limit {
+			return false
+		}
+		if b.fixed.CompareAndSwap(fixed, fixed+g.fixed-g.reserved) {
+			g.reserved = g.fixed
+		}
+	}
+	return g.bytes <= 0 || g.written.bytes == 0 || b.fixed.Load()+g.fixed-g.reserved+g.written.bytes <= limit
+}
+
+// admitAfterExpiry reclaims what has expired until op fits. It holds locks, so it
+// only tries for those of other shards.
+func (op *Op) admitAfterExpiry() bool {
+	e, now := op.engine, op.engine.clock.millis()
+	briefly := func(s *shard, m mode) bool {
+		for i := 0; i < 1000 && s.transactions.Load() == 0 && s.earliest.Load() < now; i++ {
+			if s.spin(m) {
+				return true
+			}
+			runtime.Gosched()
+		}
+		return false
+	}
+	for i := 0; i < shardCount && e.alarm.at.Load() < now; i++ {
+		s := &e.shards[i]
+		for more := s.earliest.Load() < now; more; {
+			if _, own := slices.BinarySearch(op.held, uint8(i)); own {
+				more = op.sweep(s)
+			} else {
+				more, _ = e.sweepShard(uint8(i), briefly)
+			}
+			if e.bound.admit(&op.growth) {
+				return true
+			}
+		}
+	}
+	return e.bound.admit(&op.growth) // the sweep may have done it
+}
+
 func (b *bound) commit(g *growth) {
 	addIfAny(&b.bytes, g.bytes)
 	addIfAny(&b.fixed, g.fixed-g.reserved)
-	addIfAny(&b.keys, g.keys)
-	*g = growth{}
-}
-
-func addIfAny(total *atomic.Int64, n int64) {
-	if n != 0 {
-		total.Add(n)
-	}
-}
-
-// everything returns the growth of deleting every key.
-func (b *bound) everything() netGrowth {
-	return netGrowth{bytes: -b.bytes.Load(), fixed: -b.fixed.Load(), keys: -b.keys.Load()}
-}
-
-// makeRoom reclaims a batch of expired keys ahead of the sweep when memory is
-// short, so that they seldom cost a refusal or a live key.
-func (e *Engine) makeRoom() {
-	if e.bound != nil {
-		e.sweepIfShort()
-	}
-}
-
-func (e *Engine) sweepIfShort() {
-	b := e.bound
-	if b.bytes.Load() < b.max/2 || e.alarm.at.Load() == value.Never {
-		return
-	}
-	// Once a millisecond is enough, since deadlines are no finer.
-	if now := e.clock.millis(); e.alarm.at.Load() < now && e.alarm.hurried.Swap(now) != now {
-		e.sweep(false)
-	}
 }

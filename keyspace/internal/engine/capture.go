@@ -1,143 +1,177 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
-const (
-	captureBatch = 1024 // entries taken under one hold of a shard's lock
-	cloneBelow   = 256  // bytes; a smaller value is cheaper to copy than to pin
-)
-
-// A capture is one snapshot's view of a shard, as it was when the snapshot
-// began. The shard's lock guards it.
+// A capture is one snapshot's view of a store, as it was when the snapshot began.
+// It copies each chunk before the first write to it. It is guarded by the shard's
+// lock, or by the shared one and the Engine's capturing.
 type capture struct {
-	unsaved *bitset.BitSet // the ids of the entries that are neither changed nor kept
-	next    int            // none of those is this high
-	kept    []Entry        // copies of entries, waiting to be saved
-	// pinned has the values that kept entries share with the shard. A write
-	// clones such a value instead of changing it.
-	pinned map[*value.Box]struct{}
-	older  *capture // of another snapshot in progress
+	engine *Engine
+	store  *store
+	chunks int           // how many the store had
+	taken  bitset.BitSet // those that have been copied
+	kept   []keptChunk   // waiting to be saved
 }
 
-// preserve lets every snapshot keep an entry that is about to change.
-func (s *shard) preserve(id int) {
-	for c := s.captures; c != nil; c = c.older {
-		c.keep(s, id)
+// A keptChunk is a copy of a chunk. Its boxes that may yet be edited have dumps.
+type keptChunk struct {
+	data  []byte
+	boxes []value.Value
+	dumps map[value.Value]*dump
+}
+
+// preserve lets every snapshot keep a chunk that is about to change.
+func (st *store) preserve(chunk int) {
+	for _, c := range st.captures {
+		c.keep(chunk, len(st.arena.Chunk(chunk).Data))
 	}
 }
 
-func (s *shard) pinned(box *value.Box) bool {
-	for c := s.captures; c != nil; c = c.older {
-		if _, pinned := c.pinned[box]; pinned {
-			return true
-		}
-	}
-	return false
-}
-
-func (c *capture) keep(s *shard, id int) {
-	if !c.unsaved.Test(uint(id)) {
+// keep copies the first n bytes of a chunk, unless it has taken that chunk before.
+func (c *capture) keep(chunk, n int) {
+	if chunk >= c.chunks || c.taken.Test(uint(chunk)) {
 		return
 	}
-	c.unsaved.Clear(uint(id))
-	entry := *s.entries.At(id)
-	if v := entry.Value(); v != nil && v.Size() < cloneBelow {
-		entry.box = v.Clone().Boxed()
-	} else if v != nil {
-		if c.pinned == nil {
-			c.pinned = make(map[*value.Box]struct{})
+	if c.taken.Set(uint(chunk)); n == 0 {
+		return
+	}
+	source := c.store.arena.Chunk(chunk)
+	kept := keptChunk{data: c.store.clone(source.Data[:n]), boxes: slices.Clone(source.Meta.boxes)}
+	for _, v := range kept.boxes {
+		if v != nil && v.Form().Editable() {
+			if kept.dumps == nil {
+				kept.dumps = map[value.Value]*dump{}
+			}
+			kept.dumps[v] = c.engine.dumps.start(v)
 		}
-		c.pinned[entry.box] = struct{}{}
 	}
-	c.kept = append(c.kept, entry)
+	c.kept = append(c.kept, kept)
 }
 
-// renumber follows an entry into the place of one that has been preserved.
-func (c *capture) renumber(from, to int) {
-	if c.unsaved.Test(uint(from)) {
-		c.unsaved.Clear(uint(from)).Set(uint(to))
-	}
-}
-
-// Snapshot passes save every entry that was alive at one instant, and that
-// instant. It holds no lock while save runs.
-func (e *Engine) Snapshot(save func(entry *Entry, now int64) error) error {
-	captures := make([]capture, shardCount)
-	op := e.newOp(writing)
-	if err := op.lockAll(); err != nil {
+// Snapshot passes write the effects that build the keys of one instant, at which
+// it calls atInstant, if there is one. It holds no lock while write runs.
+func (e *Engine) Snapshot(atInstant func() error, write func(effects []byte) error) error {
+	captures, err := e.beginCaptures(atInstant)
+	if err != nil {
 		return err
 	}
-	now := op.Now()
-	for i := range e.shards {
-		s := &e.shards[i]
-		captures[i] = capture{unsaved: bitset.New(uint(s.entries.Len())).SetAll(), next: s.entries.Len(), older: s.captures}
-		s.captures = &captures[i]
+	w := snapshotWriter{engine: e, write: write}
+	for i, c := range captures {
+		if c != nil {
+			w.saveShard(&e.shards[i], c)
+		}
 	}
-	op.release()
+	w.flush()
+	return w.err
+}
 
-	done := 0
-	defer func() {
-		for i := done; i < shardCount; i++ {
-			e.shards[i].endCapture(&captures[i])
+func (e *Engine) beginCaptures(atInstant func() error) (captures [shardCount]*capture, err error) {
+	op := e.newOp(reading) // enough to keep commits out, and no reader looks at captures
+	if err := op.lockAll(); err != nil {
+		return captures, err
+	}
+	defer op.release()
+	e.capturing.Lock()
+	defer e.capturing.Unlock()
+	if atInstant != nil {
+		if err := atInstant(); err != nil {
+			return captures, err
 		}
-	}()
-	var batch []Entry
-	for done < shardCount {
-		var err error
-		s, c := &e.shards[done], &captures[done]
-		if batch, err = s.nextBatch(e, c, batch); err != nil {
-			return err
+	}
+	for i := range e.shards {
+		if st := e.shards[i].store; st.keys > 0 {
+			captures[i] = &capture{engine: e, store: st, chunks: st.arena.Len()}
+			st.captures = append(st.captures, captures[i])
 		}
-		if len(batch) == 0 {
-			s.endCapture(c)
-			done++
+	}
+	return captures, nil
+}
+
+// A snapshotWriter encodes what captures have kept. After an error it only ends them.
+type snapshotWriter struct {
+	engine  *Engine
+	write   func([]byte) error
+	pending value.Effects
+	scratch [value.Forms]value.Value
+	err     error
+}
+
+func (w *snapshotWriter) emit(effect value.Effect) { w.pending = effect.Append(w.pending) }
+
+func (w *snapshotWriter) flush() {
+	if w.err == nil && len(w.pending) > 0 {
+		w.err = w.write(w.pending)
+	}
+	if w.pending = w.pending[:0]; cap(w.pending) > 1<<20 {
+		w.pending = nil
+	}
+}
+
+func (w *snapshotWriter) flushIfFull() {
+	if len(w.pending) >= 32<<10 {
+		w.flush()
+	}
+}
+
+// chunksPerLock is how many chunks a snapshot copies under one hold of a lock.
+const chunksPerLock = 8
+
+func (w *snapshotWriter) saveShard(s *shard, c *capture) {
+	for next, ended := 0, false; !ended; {
+		s.mu.RLock()
+		w.engine.capturing.Lock()
+		if w.engine.closed.Load() && w.err == nil {
+			w.err = ErrClosed
 		}
-		for i := range batch {
-			if entry := &batch[i]; !entry.expired(now) {
-				if err := save(entry, now); err != nil {
-					return err
-				}
+		for ; next < c.chunks && len(c.kept) < chunksPerLock && w.err == nil; next++ {
+			if next < c.store.arena.Len() {
+				c.keep(next, len(c.store.arena.Chunk(next).Data))
 			}
 		}
-	}
-	return nil
-}
-
-// nextBatch lets go of the batch that has been saved and returns another, which
-// is empty at the end.
-func (s *shard) nextBatch(e *Engine, c *capture, saved []Entry) ([]Entry, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if e.closed.Load() {
-		return nil, ErrClosed
-	}
-	for i := range saved {
-		if saved[i].box != nil {
-			delete(c.pinned, saved[i].box)
+		kept := c.kept
+		if c.kept, ended = nil, next == c.chunks || w.err != nil; ended {
+			c.store.captures = slices.DeleteFunc(c.store.captures, func(other *capture) bool { return other == c })
 		}
-	}
-	clear(saved)
-	for c.next > 0 && len(c.kept) < captureBatch {
-		c.next--
-		c.keep(s, c.next)
-	}
-	batch := c.kept
-	c.kept = saved[:0]
-	return batch, nil
-}
-
-func (s *shard) endCapture(c *capture) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for link := &s.captures; *link != nil; link = &(*link).older {
-		if *link == c {
-			*link = c.older
-			break
+		w.engine.capturing.Unlock()
+		s.mu.RUnlock()
+		for i := range kept {
+			w.saveChunk(&kept[i])
+			kept[i] = keptChunk{}
 		}
 	}
 	*c = capture{}
+}
+
+func (w *snapshotWriter) saveChunk(c *keptChunk) {
+	l := w.engine.layout
+	var entry Entry
+	for _, r := range l.records(c.data, 0) {
+		r.read(&entry, &c.boxes)
+		deadline := value.Stamp(entry.deadline)
+		switch {
+		case entry.Form == value.CounterForm:
+			w.emit(value.Effect{Verb: value.PutCounter, Name: r.key(), N: deadline, M: entry.Counter()})
+		case !entry.Form.Editable():
+			w.emit(value.Effect{Verb: value.PutText, Name: r.key(), Text: value.StringOf(entry.Stored).Text(), N: deadline})
+		case entry.Box != nil:
+			w.emit(creation(r.key(), entry.Form, entry.deadline))
+			w.saveDump(c.dumps[entry.Box])
+		default:
+			if w.emit(creation(r.key(), entry.Form, entry.deadline)); w.scratch[entry.Form] == nil {
+				w.scratch[entry.Form] = entry.Form.New()
+			}
+			w.scratch[entry.Form].Load(entry.Inline)
+			value.EncodeAll(w.scratch[entry.Form], w.emit)
+		}
+		if l.stamped {
+			w.emit(value.Effect{Verb: value.Usage, N: int64(l.stamp(r).Load())})
+		}
+		w.flushIfFull()
+	}
 }

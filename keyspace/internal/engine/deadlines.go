@@ -1,226 +1,167 @@
 package engine
 
 import (
-	"iter"
 	"math"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
-	"weak"
 
+	"github.com/cinnabar/cinnabar/internal/arena"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
-// Deadlines have no queue. A shard's entries fall into blocks, and due[b] is no
-// later than any deadline in block b. Setting a deadline can only lower that
-// bound, so refreshing one costs a comparison. The sweep reads the blocks whose
-// bound has passed, and makes it exact again.
-const (
-	blockLen      = 64
-	sweepBlocks   = 8   // under one hold of a shard's lock
-	sweepFields   = 512 // likewise
-	sweepInterval = 10  // milliseconds between sweeps, at least
-)
+// Deadlines have no queue. Each chunk of records has a bound that is no later
+// than any deadline in it. Setting a deadline can only lower that, so refreshing
+// one costs a comparison. The sweep reads the chunks whose bound has passed, and
+// makes it exact again.
 
-// watchDeadlines makes sure that the sweep will come for entry, which has that id.
-func (s *shard) watchDeadlines(e *Engine, id int, entry *Entry) {
-	due, block := entry.due(), id/blockLen
-	if due == value.Never || block < len(s.due) && s.due[block] <= due {
-		return
-	}
-	for len(s.due) <= block {
-		s.due = append(s.due, value.Never)
-	}
-	s.due[block] = due
-	if due < s.earliest.Load() {
-		s.earliest.Store(due)
-		e.schedule(due)
+// sweepBatch is about how many keys and elements go under one hold of a lock.
+const sweepBatch = 512
+
+func (c *chunkState) deadline() int64 { return value.Effect{N: c.due}.Deadline() }
+
+// watch makes sure that the sweep will come for the record at ref.
+func (st *store) watch(ref arena.Ref, due int64) {
+	if state := st.state(ref); due < state.deadline() {
+		state.due, st.earliest = max(due, 1), min(st.earliest, due)
 	}
 }
 
-func (s *shard) blockBounds(block int) (from, to int) {
-	return block * blockLen, min((block+1)*blockLen, s.entries.Len())
+// expire removes the key just found, which has something due, or else up to limit
+// of its elements. It returns how much it removed.
+func (k *Key) expire(limit int) (removed int) {
+	op := k.op
+	// A listener is told of each element, even if they take the key with them.
+	if op.passed(k.entry.deadline) || op.passed(k.rec.end()) && !op.engine.listeners.any() {
+		k.drop(value.Expired)
+		return 1
+	}
+	used := k.used
+	k.used = true
+	removed = k.beginEdit(k.entry.Form).Expire(&op.journal, op.Now(), limit)
+	k.EndEdit(expired)
+	k.used = used
+	return removed
 }
 
-// dueBlocks yields the blocks that may hold something expired, highest first,
-// so that a deletion only ever moves an entry that has been seen.
-func (s *shard) dueBlocks(now int64) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for block := len(s.due) - 1; block >= 0; block-- {
-			if s.due[block] < now && !yield(block) {
-				return
+// sweep reclaims a batch from a shard that op holds, and reports whether it has more.
+func (op *Op) sweep(s *shard) (more bool) {
+	st := s.store
+	if !op.passed(st.earliest) {
+		return false
+	}
+	var buffer [128]arena.Ref
+	for i, budget := 0, sweepBatch; i < st.arena.Len() && budget > 0; i++ {
+		c := st.arena.Chunk(i)
+		if !op.passed(c.Meta.deadline()) {
+			continue
+		}
+		due, next := buffer[:0], int64(never)
+		for at, r := range st.records(c.Data, 0) {
+			if deadline := r.due(); op.passed(deadline) {
+				due = append(due, arena.RefTo(i, at))
+			} else {
+				next = min(next, deadline)
 			}
 		}
-	}
-}
-
-// alarm starts the sweep.
-type alarm struct {
-	mu        sync.Mutex
-	at        atomic.Int64 // the deadline that it waits for, Never, or held
-	timer     *time.Timer
-	simulated bool // whether timer is
-
-	hurried atomic.Int64 // when a writer last swept without waiting for it
-}
-
-// held keeps the alarm from being set, during a sweep and after Close.
-const held = math.MinInt64
-
-func (e *Engine) schedule(deadline int64) {
-	a := &e.alarm
-	if deadline >= a.at.Load() {
-		return
-	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if deadline < a.at.Load() {
-		e.setAlarm(deadline, 0)
-	}
-}
-
-// setAlarm needs the alarm's lock.
-func (e *Engine) setAlarm(deadline, minMillis int64) {
-	a := &e.alarm
-	a.at.Store(deadline)
-	wait := max(e.until(deadline+1), time.Duration(minMillis)*time.Millisecond)
-	if a.usable() {
-		a.timer.Reset(wait)
-		return
-	}
-	// The timer must not keep a dropped database alive, nor outlive it. A
-	// simulated one ends with its test.
-	engine := weak.Make(e)
-	a.timer = time.AfterFunc(wait, func() {
-		if e := engine.Value(); e != nil {
-			e.ring()
+		c.Meta.due = value.Stamp(next)
+		for _, ref := range due {
+			k := op.keyAt(st.at(int(ref)))
+			if budget -= k.expire(max(budget, 1)); k.rec != nil {
+				st.watch(k.ref, k.rec.due())
+			}
 		}
-	})
-	if a.simulated = simulated(); !a.simulated {
-		runtime.AddCleanup(e, func(t *time.Timer) { t.Stop() }, a.timer)
+		budget -= 16 // for reading the chunk
 	}
+	st.earliest = never
+	for i := range st.arena.Len() {
+		st.earliest = min(st.earliest, st.arena.Chunk(i).Meta.deadline())
+	}
+	return op.passed(st.earliest)
 }
 
-// usable reports whether there is a timer that this goroutine may touch. It is
-// fatal to touch a simulated one from outside its test.
-func (a *alarm) usable() bool { return a.timer != nil && (!a.simulated || simulated()) }
-
-// until returns how long it is to a time in Unix milliseconds, up to a year.
-func (e *Engine) until(millis int64) time.Duration {
-	const year = 365 * 24 * 3600 * 1000
-	now := e.clock.micros()
-	return time.Duration(min(max(millis, 0), now/1000+year)*1000-now) * time.Microsecond
+// sweepShard is [Op.sweep] in an Op of its own, if lock can get the shard.
+func (e *Engine) sweepShard(index uint8, lock func(*shard, mode) bool) (more, locked bool) {
+	op, s := e.newOp(writing), &e.shards[index]
+	if op.upkeep = true; !op.lockShard(index, lock) {
+		s.unswept.Store(true)
+		return false, false
+	}
+	if more = op.sweep(s); !more {
+		s.unswept.Store(false)
+	}
+	op.commitUpkeep()
+	return more, true
 }
 
-func (a *alarm) stop() {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.at.Store(held)
-	if a.usable() {
-		a.timer.Stop()
-	}
-}
-
-func (e *Engine) ring() {
-	a := &e.alarm
-	a.mu.Lock()
-	busy := a.at.Swap(held) == held
-	a.mu.Unlock()
-	if busy {
-		return
-	}
-	defer e.resetAlarm()
-	for e.sweep(false) {
-		runtime.Gosched()
-	}
-	// Simulated time would stop while the sweep waited for a transaction that sleeps.
-	for !simulated() && e.sweep(true) {
-		runtime.Gosched()
-	}
-}
-
-func (e *Engine) resetAlarm() {
-	a := &e.alarm
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if e.closed.Load() {
-		return
-	}
-	a.at.Store(value.Never) // first, so that a deadline set from here on is not missed
-	earliest := int64(value.Never)
+// sweep reclaims a batch from each shard that no transaction holds, and reports
+// whether any of those has more.
+func (e *Engine) sweep() (more bool) {
+	now := e.clock.millis()
 	for i := range e.shards {
-		earliest = min(earliest, e.shards[i].earliest.Load())
+		if e.shards[i].earliest.Load() < now {
+			left, _ := e.sweepShard(uint8(i), (*shard).lockUnlessBusy)
+			more = more || left
+		}
 	}
-	if earliest != value.Never {
-		e.setAlarm(earliest, sweepInterval)
-	}
+	return more
 }
 
-// sweep reclaims a batch from each shard, and reports whether any has more. A
-// transaction may hold its shards for long, so it passes over those unless it
-// is patient and they are overdue.
-func (e *Engine) sweep(patient bool) (more bool) {
-	due := e.clock.millis()
-	if patient {
-		due -= 2 * sweepInterval
+// unswept returns the shards of op that the sweep has had to pass over. Transactions
+// could keep it from them for ever, so they sweep as they leave.
+func (op *Op) unswept() (indexes []uint8) {
+	for _, index := range op.held {
+		if op.shard(index).unswept.Load() {
+			indexes = append(indexes, index)
+		}
 	}
-	for i := range e.shards {
-		if s := &e.shards[i]; s.earliest.Load() < due && (patient || s.transactions.Load() == 0) {
-			op := e.newOp(writing)
-			op.undoable = false
-			op.want(uint8(i))
-			if op.lock() != nil {
+	return indexes
+}
+
+// staleShards returns the shards in which op, which only reads, could meet
+// expired elements.
+func (op *Op) staleShards(scope Scope) (indexes []uint8) {
+	for _, index := range op.held {
+		if st := op.shard(index).store; st.timedValues > 0 && op.passed(st.earliest) {
+			indexes = append(indexes, index)
+		}
+	}
+	if indexes == nil || scope.AllKeys || slices.ContainsFunc(scope.Keys, func(key string) bool {
+		k := op.Key(key)
+		k.find()
+		return k.rec != nil && op.passed(k.rec.due()) && !op.passed(k.rec.end())
+	}) {
+		return indexes
+	}
+	return nil
+}
+
+// drain reclaims all that is due in some shards, unless a transaction keeps one.
+func (e *Engine) drain(indexes []uint8) (done bool) {
+	patiently := func(s *shard, m mode) bool { return s.lockUnlessBusy(m) || s.poll(m, 10*time.Millisecond) }
+	for _, index := range indexes {
+		for more := true; more; {
+			if more, done = e.sweepShard(index, patiently); !done {
 				return false
 			}
-			more = op.sweep(s) || more
-			op.commit()
 		}
 	}
-	return more
+	return true
 }
 
-func (op *Op) sweep(s *shard) (more bool) {
-	now, blocks, fields := op.Now(), sweepBlocks, sweepFields
-	for block := range s.dueBlocks(now) {
-		if more = blocks == 0 || fields == 0; more {
-			break
+// withoutExpired is the last resort of a reader that could not have a value's
+// expired elements removed: it reads a copy that lacks them.
+func (op *Op) withoutExpired(stored value.Stored) value.Stored {
+	view := op.views[stored.Box]
+	switch {
+	case stored.Box == nil:
+		view = stored.Form.New()
+		view.Load(stored.Inline)
+	case view == nil:
+		if view = stored.Box.Clone(); op.views == nil {
+			op.views = map[value.Value]value.Value{}
 		}
-		blocks--
-		due := int64(value.Never)
-		from, to := s.blockBounds(block)
-		for id := to - 1; id >= from; id-- {
-			if s.entries.At(id).due() < now {
-				fields -= op.reclaim(s, id, fields)
-			}
-			if id < s.entries.Len() {
-				due = min(due, s.entries.At(id).due())
-			}
-		}
-		s.due[block] = due
-		more = due < now
+		op.views[stored.Box] = view
 	}
-	s.due = s.due[:min(len(s.due), (s.entries.Len()+blockLen-1)/blockLen)]
-	if len(s.due) == 0 {
-		s.due = nil
-		s.earliest.Store(value.Never)
-	} else {
-		s.earliest.Store(slices.Min(s.due))
-	}
-	return more
-}
-
-// reclaim deletes an expired key, or else up to limit of its expired fields.
-func (op *Op) reclaim(s *shard, id, limit int) (fields int) {
-	k := op.keyAt(s, id)
-	if k.entry.expired(op.Now()) {
-		k.expire()
-		return 0
-	}
-	stamp := s.stamp(id)
-	fields = k.BeginEdit().(*value.Hash).RemoveExpired(op.Now(), limit)
-	k.EndEdit(true)
-	s.restoreStamp(op.engine, id, stamp) // this was no use of the key
-	return fields
+	view.Expire(nil, op.Now(), math.MaxInt)
+	return value.Stored{Form: stored.Form, Box: view}
 }

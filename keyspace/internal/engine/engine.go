@@ -1,54 +1,17 @@
 // Package engine stores keys and runs commands on them atomically.
 //
-// Keys are spread over shards, each under a read-write lock. A command runs as
-// an [Op], which holds the locks of its keys' shards, and reaches each key
-// through the three gates of [Key]: look-up, replacement and editing. Undo,
-// memory accounting, deadlines, waiters and snapshots hang on those gates. A
-// write that none of undo, waiters or snapshots concerns takes a shorter way.
+// Keys are spread over shards, each under a read-write lock. Every change, be it
+// a command, a transaction, a flush, an expiry or an eviction, is an [Op]. It
+// locks its shards, changes keys through a [Key], which notes each effect and
+// its undo, and ends in [Op.commit]. docs/architecture.md follows one through.
 package engine
 
 import (
-	"errors"
-	"fmt"
-	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/cinnabar/cinnabar/internal/table"
-	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
-
-// The keyspace exports and documents these.
-var (
-	ErrWrongType     = errors.New("operation against a key holding the wrong kind of value")
-	ErrClosed        = errors.New("database is closed")
-	ErrOutOfMemory   = errors.New("write would exceed MaxMemory")
-	ErrUndeclaredKey = errors.New("key was not declared for this transaction")
-	ErrTxDone        = errors.New("transaction has finished")
-	ErrReadOnly      = errors.New("write in a read-only transaction")
-)
-
-type keyError struct {
-	key string
-	err error
-}
-
-func (e *keyError) Error() string { return fmt.Sprintf("key %.100q: %v", e.key, e.err) }
-func (e *keyError) Unwrap() error { return e.err }
-
-// KeyError wraps err with key, unless it is nil or names a key already.
-func KeyError(key string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return wrap(key, err)
-}
-
-func wrap(key string, err error) error {
-	if _, named := errors.AsType[*keyError](err); named {
-		return err
-	}
-	return &keyError{strings.Clone(key[:min(len(key), 400)]), err}
-}
 
 // Config is the part of the keyspace's options that the engine starts with.
 type Config struct {
@@ -62,67 +25,60 @@ type Engine struct {
 	shards [shardCount]shard // first, so that each starts a cache line
 
 	seed       table.Seed
+	layout     layout
 	checkSlots bool
-	bound      *bound // nil without MaxMemory
+	bound      *bound    // nil without MaxMemory
+	log        *logger   // nil in memory
+	recovery   *recovery // nil after Start
 	closed     atomic.Bool
-	onRemove   atomic.Pointer[func(key string, evicted bool)]
-	widest     atomic.Int64 // no shard has more entries
-	occupied   occupancy
+	listeners  listeners
 	clock      clock
 	alarm      alarm
+	removals   removals
+	dumps      dumps
+	capturing  sync.Mutex // see capture
 
-	hits, expiries, evictions atomic.Int64 // the shards' locks hold more hits
+	keys                atomic.Int64 // as committed, expired ones too
+	widest              atomic.Int64 // no shard has more keys
+	expiries, evictions atomic.Int64
 }
 
-// New returns an empty Engine.
+// New returns an empty Engine in recovery, which [Engine.Start] ends.
 func New(config Config) *Engine {
 	e := &Engine{seed: table.NewSeed(), checkSlots: config.CheckSlots}
 	if config.MaxMemory > 0 {
-		e.bound = &bound{max: config.MaxMemory, Policy: config.Policy}
+		e.bound = &bound{max: config.MaxMemory, Policy: config.Policy, keys: &e.keys}
+		e.layout = layout{alwaysDeadline: true, stamped: config.Policy.Evict}
 	}
 	for i := range e.shards {
-		e.shards[i].reset(e)
+		e.shards[i].store = noKeys
+		e.shards[i].earliest.Store(never)
 	}
 	e.clock.start()
-	e.alarm.at.Store(value.Never)
+	e.alarm.at.Store(held)
+	e.recovery = &recovery{engine: e}
 	return e
 }
 
-// OnRemove sets the function that hears of expiries and evictions.
-func (e *Engine) OnRemove(f func(key string, evicted bool)) { e.onRemove.Store(&f) }
-
-func (e *Engine) notify(keys []string, evicted bool) {
-	if f := e.onRemove.Load(); f != nil {
-		for _, key := range keys {
-			if !e.closed.Load() {
-				(*f)(key, evicted)
-			}
-		}
-	}
-}
-
-func (e *Engine) hash(key string) uint64 { return e.seed.Hash(key) }
-
-// shardIndex uses bits that a shard's index does not.
-func shardIndex(hash uint64) uint8 { return uint8(hash >> 8) }
-
-// Close frees every key, stops the sweep and releases the waiters.
-func (e *Engine) Close() {
+// Close frees every key, stops the sweep and releases the waiters. It fails only
+// inside a transaction.
+func (e *Engine) Close() error {
 	op := e.newOp(writing)
-	if op.lockAll() != nil {
-		return
+	if err := op.lockAll(); err != nil {
+		if e.closed.Load() {
+			return nil
+		}
+		return err
 	}
 	e.closed.Store(true)
 	e.alarm.stop()
 	for i := range e.shards {
 		s := &e.shards[i]
-		s.reset(e)
-		for _, q := range s.waiters {
-			q.signalAll()
-		}
-		s.waiters, s.captures = nil, nil
+		s.wakeAll()
+		s.store, s.waiters = noKeys, nil
 	}
 	op.release()
+	return nil
 }
 
 // Stats are an Engine's counters.
@@ -131,20 +87,19 @@ type Stats struct {
 	Bytes, Hits, Misses, Expiries, Evictions int64
 }
 
-// Stats adds up the counters a shard at a time, so that no write waits for it.
-func (a *Access) Stats() (stats Stats) {
-	for i := range shardCount {
-		err := a.readShard(uint8(i), func(op *Op, s *shard) {
-			stats.Keys += op.liveIn(s)
-			stats.Bytes += s.bytes
-			stats.Hits += s.mu.hits()
-			stats.Misses += s.misses.Load()
-		})
-		if err != nil {
-			return Stats{}
-		}
+// Stats adds up the counters. It waits for no transaction.
+func (e *Engine) Stats() (stats Stats) {
+	var err error
+	if stats.Keys, err = e.count(false); err != nil {
+		return Stats{}
 	}
-	e := a.engine
-	stats.Hits, stats.Expiries, stats.Evictions = stats.Hits+e.hits.Load(), e.expiries.Load(), e.evictions.Load()
+	for i := range e.shards {
+		s := &e.shards[i]
+		stats.Bytes += s.bytes.Load()
+		stats.Hits += s.hits.Load()
+		stats.Misses += s.misses.Load()
+	}
+	stats.Bytes += e.removals.bytes.Load()
+	stats.Expiries, stats.Evictions = e.expiries.Load(), e.evictions.Load()
 	return stats
 }

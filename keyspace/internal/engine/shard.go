@@ -1,126 +1,148 @@
 package engine
 
 import (
+	"bytes"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"sync"
 	"sync/atomic"
-
-	"github.com/cinnabar/cinnabar/internal/table"
-	"github.com/cinnabar/cinnabar/keyspace/internal/value"
+	"time"
 )
 
 const shardCount = 256
 
-// A shard is a hash table of entries. It fills three cache lines, of which
-// readers write only to the first.
+// shardIndex uses bits of a hash that a store's index does not.
+func shardIndex(hash uint64) uint8 { return uint8(hash >> 8) }
+
+// A shard is a store and its lock. It fills two cache lines.
 type shard struct {
-	mu           rwLock
-	misses       atomic.Int64 // mu counts the hits
-	earliest     atomic.Int64 // no later than anything in due
-	bytes        int64        // the sum of the entries' sizes
-	transactions atomic.Int32 // those that hold mu or wait for it
-	version      uint32       // changes whenever an entry comes or goes
-	usage        *usage       // nil without an eviction policy
+	mu           sync.RWMutex
+	hits, misses atomic.Int64
+	store        *store
+	waiters      map[string][]*line // by key
+	version      uint32             // changes with any key
+	transactions atomic.Int32       // those that hold mu
 
-	entries  table.Array[Entry]
-	waiters  map[queueID]*queue
-	index    table.Index
-	due      []int64 // see deadlines.go
-	captures *capture
+	// The store's totals as last committed, for those who hold no lock. Only
+	// earliest falls at once.
+	keys, bytes, earliest atomic.Int64
+	unswept               atomic.Bool // the sweep had to pass it over
+	_                     [36]byte
 }
 
-// reset empties s.
-func (s *shard) reset(e *Engine) {
-	s.entries, s.index, s.due, s.bytes = table.Array[Entry]{}, table.Index{}, nil, 0
-	s.earliest.Store(value.Never)
-	s.version++
-	if e.bound != nil && e.bound.Evict {
-		s.usage = new(usage)
+type mode uint8
+
+const (
+	reading mode = iota
+	writing
+)
+
+func (s *shard) try(m mode) bool {
+	if m == writing {
+		return s.mu.TryLock()
+	}
+	return s.mu.TryRLock()
+}
+
+func (s *shard) block(m mode) {
+	if m == writing {
+		s.mu.Lock()
+	} else {
+		s.mu.RLock()
 	}
 }
 
-// find returns key's entry and id, expired or not, or nil and -1.
-func (s *shard) find(key string, hash uint64) (*Entry, int) {
-	if s.entries.Len() == 0 {
-		return nil, -1
+func (s *shard) unlock(m mode) {
+	if m == writing {
+		s.mu.Unlock()
+	} else {
+		s.mu.RUnlock()
 	}
-	if id := s.index.Home(hash).Likeliest(hash); id >= 0 { // nearly always, and with no loop
-		if entry := s.entries.At(id); entry.hasShortKey(key) {
-			return entry, id
+}
+
+// spin tries for about as long as most commands hold a lock.
+func (s *shard) spin(m mode) bool {
+	for range 200 {
+		if s.try(m) {
+			return true
 		}
 	}
-	return s.probe(key, hash)
+	return false
 }
 
-func (s *shard) probe(key string, hash uint64) (*Entry, int) {
-	for id := range s.index.Candidates(hash) {
-		if entry := s.entries.At(id); entry.Key() == key {
-			return entry, id
+// lockUnlessBusy locks s unless a transaction has it. That may take any time, and
+// whoever waits for it to write keeps the readers out meanwhile.
+func (s *shard) lockUnlessBusy(m mode) bool {
+	if s.spin(m) {
+		return true
+	}
+	if s.transactions.Load() > 0 {
+		return false
+	}
+	s.block(m)
+	return true
+}
+
+// poll tries to lock s for a while, without getting in line.
+func (s *shard) poll(m mode, limit time.Duration) bool {
+	for pause, start := 10*time.Microsecond, time.Now(); time.Since(start) < limit; pause = min(2*pause, limit/50) {
+		if time.Sleep(pause); s.lockUnlessBusy(m) {
+			return true
 		}
 	}
-	return nil, -1
+	return false
 }
 
-func (s *shard) hashOf(e *Engine) table.HashOf {
-	return func(ids [table.BatchLen]uint32, n int) (hashes [table.BatchLen]uint64) {
-		if s.entries.Len() > table.BatchLen { // so all the shards together outgrow the cache
-			table.Expect(&s.entries, ids[:n], func(entry *Entry) *string { return &entry.data })
+// deadlockAfter is how long a call inside a transaction's callback waits for a lock.
+const deadlockAfter = 500 * time.Millisecond
+
+// lock waits for s, unless that could be waiting for the caller itself.
+func (e *Engine) lock(s *shard, m mode) error {
+	switch {
+	case s.lockUnlessBusy(m):
+	case !inAnyCallback() || !e.inCallback():
+		s.block(m)
+	case !s.poll(m, deadlockAfter):
+		return ErrDeadlock
+	}
+	return nil
+}
+
+// callBack runs a transaction's callback. Its frame, with e as its argument, is
+// how a goroutine finds out that it is inside one.
+//
+//go:noinline
+func callBack(e *Engine, f func() error) error {
+	err := f()
+	runtime.KeepAlive(e)
+	return err
+}
+
+// callBackPC is where a callback returns to.
+var callBackPC = func() uintptr {
+	var pc [1]uintptr
+	_ = callBack(nil, func() error {
+		runtime.Callers(2, pc[:])
+		return nil
+	})
+	return pc[0]
+}()
+
+func inAnyCallback() bool {
+	var pcs [64]uintptr
+	for skip, n := 0, len(pcs); n == len(pcs); skip += n {
+		if n = runtime.Callers(skip, pcs[:]); slices.Contains(pcs[:n], callBackPC) {
+			return true
 		}
-		for i, id := range ids[:n] {
-			hashes[i] = e.hash(s.entries.At(int(id)).Key())
-		}
-		return hashes
 	}
+	return false
 }
 
-// insert adds the entry of a key that is absent, and returns its id.
-func (s *shard) insert(e *Engine, hash uint64, entry Entry) int {
-	id := s.entries.Len()
-	if id == 0 {
-		e.occupied.mark(shardIndex(hash))
-	}
-	*s.entries.Append() = entry
-	s.index.Insert(hash, id, s.hashOf(e))
-	if s.usage != nil {
-		s.usage.stamps.Append()
-	}
-	s.version++
-	for widest := e.widest.Load(); widest <= int64(id); widest = e.widest.Load() {
-		e.widest.CompareAndSwap(widest, int64(id)+1)
-	}
-	return id
-}
-
-// remove deletes an entry. The last one takes its id.
-func (s *shard) remove(e *Engine, hash uint64, id int) {
-	s.index.Remove(hash, id, s.hashOf(e))
-	if lastID := s.entries.Len() - 1; id != lastID {
-		last := s.entries.At(lastID)
-		s.index.Renumber(e.hash(last.Key()), lastID, id)
-		*s.entries.At(id) = *last
-		s.watchDeadlines(e, id, last)
-		for c := s.captures; c != nil; c = c.older {
-			c.renumber(lastID, id)
-		}
-	}
-	s.entries.Pop()
-	if s.usage != nil {
-		s.usage.remove(id)
-	}
-	s.version++
-}
-
-// countRead notes a read that found the entry with that id, or missed.
-func (s *shard) countRead(e *Engine, hit bool, id int) {
-	if !hit {
-		s.misses.Add(1)
-		return
-	}
-	s.use(e, id)
-	s.drainHits(e, s.mu.state.Add(oneHit))
-}
-
-// drainHits keeps the hits in a lock, which is in that state, from overflowing.
-func (s *shard) drainHits(e *Engine, state uint64) {
-	if state >= 1<<63 {
-		e.hits.Add(s.mu.takeHits())
-	}
+// inCallback tells e's callbacks from those of other engines, unless the stack is
+// too deep to be printed whole.
+func (e *Engine) inCallback() bool {
+	stack := debug.Stack()
+	return bytes.Contains(stack, fmt.Appendf(nil, "callBack(%p", e)) || bytes.Contains(stack, []byte("frames elided"))
 }

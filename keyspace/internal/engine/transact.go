@@ -6,40 +6,9 @@ import (
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
-func (a *Access) inTx(m mode, keys []string, f func(*Op) error) error {
-	if err := a.check(m, keys...); err != nil {
-		return err
-	}
-	sp := a.op.savepoint()
-	return a.op.conclude(sp, f(a.op))
-}
-
-func (a *Access) inTxOnAll(m mode, f func(*Op)) error {
-	if a.op != nil && !a.op.scope.all {
-		return ErrUndeclaredKey
-	}
-	return a.inTx(m, nil, func(op *Op) error {
-		f(op)
-		return nil
-	})
-}
-
-// check returns why the transaction may not use keys in mode m, if it may not.
-func (a *Access) check(m mode, keys ...string) error {
-	switch {
-	case a.done:
-		return ErrTxDone
-	case a.op == nil:
-		return ErrClosed
-	case m > a.op.mode:
-		return ErrReadOnly
-	}
-	for _, key := range keys {
-		if !a.op.scope.has(key) {
-			return wrap(key, ErrUndeclaredKey)
-		}
-	}
-	return nil
+// Tx is what the copies of a transaction's Access share.
+type Tx struct {
+	op *Op // nil once it has finished
 }
 
 // Scope says what a transaction may do.
@@ -49,43 +18,77 @@ type Scope struct {
 	Writable bool
 }
 
-// Transact runs f, which uses tx, as one atomic step. Unless f returns nil, it
+// Transact runs f, which uses inner, as one atomic step. Unless f returns nil, it
 // takes back everything that f did.
-func (a *Access) Transact(tx *Access, scope Scope, f func() error) (err error) {
-	e := a.engine
-	if e == nil {
+func (a *Access) Transact(inner *Access, tx *Tx, scope Scope, f func() error) (err error) {
+	if a.engine == nil {
 		return ErrClosed
 	}
-	m := reading
-	if scope.Writable {
-		m = writing
-		e.makeRoom()
-	}
-	op := e.newOp(m)
-	op.inTx, op.undoable = true, true
-	if scope.AllKeys {
-		err = op.lockAll()
-	} else {
-		err = op.lockKeys(scope.Keys)
-	}
+	op, err := a.engine.lockScope(scope)
 	if err != nil {
 		return err
 	}
-	tx.op = op
+	*inner, tx.op = Access{tx: tx}, op
 	op.scope.set(scope)
+	op.countTransaction(1)
+	op.journal.Undoable, op.journal.Listened = true, true // a listener may come before it ends
 	succeeded := false
 	defer func() { // also on a panic or runtime.Goexit
-		tx.op, tx.done = nil, true
-		op.scope.forget()
-		if !succeeded {
+		tx.op = nil
+		if op.scope.forget(); !succeeded {
 			op.rollBack(savepoint{})
-			op.filled = value.Emptied(op.filled)
 		}
-		op.commit()
+		op.countTransaction(-1)
+		err = op.commit(err)
 	}()
-	err = f()
+	err = callBack(a.engine, f)
 	succeeded = err == nil
 	return err
+}
+
+func (op *Op) countTransaction(n int32) {
+	for _, index := range op.held {
+		op.shard(index).transactions.Add(n)
+	}
+}
+
+func (a *Access) inTx(m mode, keys []string, f func(*Op) error) error {
+	if err := a.check(m, keys); err != nil {
+		return err
+	}
+	op := a.tx.op
+	return op.conclude(op.savepoint(), f(op))
+}
+
+func (a *Access) inTxOnAll(m mode, f func(*Op) error) error {
+	if a.tx != nil && a.tx.op != nil && !a.tx.op.scope.all {
+		return ErrUndeclaredKey
+	}
+	return a.inTx(m, nil, f)
+}
+
+// check returns why the transaction may not use keys in mode m, if it may not.
+func (a *Access) check(m mode, keys []string) error {
+	switch {
+	case a.tx == nil:
+		return ErrClosed
+	case a.tx.op == nil:
+		return ErrTxDone
+	}
+	if a.BeforeUse != nil {
+		if err := a.BeforeUse(slices.Clone(keys), m == writing); err != nil {
+			return err
+		}
+	}
+	if m > a.tx.op.mode {
+		return ErrReadOnly
+	}
+	for _, key := range keys {
+		if !a.tx.op.scope.has(key) {
+			return wrap(key, ErrUndeclaredKey)
+		}
+	}
+	return nil
 }
 
 // A declaration is the keys that a transaction may use.

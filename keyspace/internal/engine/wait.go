@@ -3,96 +3,91 @@ package engine
 import (
 	"container/list"
 	"context"
+	"errors"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
-// Want is a kind of pop. Each has its own queue on a key.
-type Want uint8
-
-// The kinds of pop.
-const (
-	WantItem   Want = iota // from a list
-	WantMember             // from a sorted set
-	WantDue                // from a sorted set, when its time has come
-	wants
-)
-
-func (w Want) kind() value.Kind {
-	if w == WantItem {
-		return value.ListKind
-	}
-	return value.ZSetKind
-}
-
-type queueID struct {
-	key  string
-	want Want
-}
-
-// A queue holds the signal channels of a key's waiters, in order of arrival.
-type queue struct{ list.List }
-
-// signal never blocks: one pending signal is as good as many.
-func signal(place *list.Element) {
-	select {
-	case place.Value.(chan struct{}) <- struct{}{}:
-	default:
-	}
-}
-
-func (q *queue) signalAll() {
-	for place := q.Front(); place != nil; place = place.Next() {
-		signal(place)
-	}
-}
-
-// signalWaiters signals the first waiters of each key that op has filled.
-func (op *Op) signalWaiters() {
-	for _, name := range op.filled {
-		k := op.Key(name)
-		entry, _ := k.shard.find(name, k.hash)
-		for want := range wants {
-			if entry != nil && entry.Kind() == want.kind() {
-				if q := k.shard.waiters[queueID{name, want}]; q != nil {
-					signal(q.Front())
-				}
-			}
-		}
-	}
-	op.filled = value.Emptied(op.filled)
-}
-
-// Pop says what a blocking command waits for.
-type Pop struct {
-	Want    Want
+// Wait says what a blocking command waits for.
+type Wait struct {
+	// Once it waits, it passes over a source of another kind, unless this is AnyKind.
+	Kind value.Kind
+	// Waiters with the same Line on a key take turns, in order of arrival. Those
+	// with none are all woken by a change.
+	Line    string
 	Sources []string // the keys to wait on
 	Keys    []string // those and any others that it uses
 }
 
-// Try is the ordinary pop behind a blocking one. If it finds nothing, it gives
-// a time in Unix milliseconds to try again, or Never.
-type Try func(op *Op) (done bool, retryAt int64, err error)
+// Try is the ordinary command behind a blocking one, on the sources at which it
+// has its turn. If it finds nothing, it gives a time in Unix milliseconds to try
+// again, or Never.
+type Try func(op *Op, sources []string) (done bool, retryAt int64, err error)
+
+// A line holds the signal channels of a key's waiters, in order of arrival.
+type line struct {
+	name string
+	list.List
+}
+
+func (s *shard) line(key, name string) *line {
+	for _, l := range s.waiters[key] {
+		if l.name == name {
+			return l
+		}
+	}
+	return nil
+}
+
+// signal never blocks: one pending signal is as good as many.
+func (l *line) signal(all bool) {
+	for place := l.Front(); place != nil; place = place.Next() {
+		select {
+		case place.Value.(chan struct{}) <- struct{}{}:
+		default:
+		}
+		if !all {
+			return
+		}
+	}
+}
+
+func (s *shard) wake(key string) {
+	for _, l := range s.waiters[key] {
+		l.signal(l.name == "")
+	}
+}
+
+func (s *shard) wakeAll() {
+	for _, lines := range s.waiters {
+		for _, l := range lines {
+			l.signal(true)
+		}
+	}
+}
 
 type waiter struct {
-	Pop
+	Wait
 	signal chan struct{}
 	places map[string]*list.Element // by source; nil until it has to wait
 }
 
-// Wait runs pop as soon as it can succeed and those before it have been served.
+// Wait runs try as soon as it can succeed and those before it have been served.
 // Waiters are only ever signalled, never handed an element, so neither a
 // rollback nor a cancellation can lose one.
-func (a *Access) Wait(ctx context.Context, pop Pop, try Try) error {
-	w := waiter{Pop: pop}
+func (a *Access) Wait(ctx context.Context, wait Wait, try Try) error {
+	w := waiter{Wait: wait}
 	for {
-		finished, retryAt := true, int64(value.Never)
+		finished, retryAt := true, int64(never)
 		err := a.WriteKeys(w.Keys, func(op *Op) (err error) {
 			finished = false
-			if err = ctx.Err(); err == nil && w.hasTurn(op) {
-				finished, retryAt, err = try(op)
+			if err = ctx.Err(); err == nil {
+				if sources := w.turns(op); len(sources) > 0 {
+					finished, retryAt, err = try(op, sources)
+				}
 			}
 			if finished = finished || err != nil; finished {
 				w.leave(op)
@@ -101,6 +96,9 @@ func (a *Access) Wait(ctx context.Context, pop Pop, try Try) error {
 			}
 			return err
 		})
+		if w.places != nil && errors.Is(err, ErrDeadlock) {
+			go w.abandon(a)
+		}
 		if finished {
 			return err
 		}
@@ -108,10 +106,18 @@ func (a *Access) Wait(ctx context.Context, pop Pop, try Try) error {
 	}
 }
 
+// abandon leaves the lines once the locks can be had.
+func (w waiter) abandon(a *Access) {
+	_ = a.WriteKeys(w.Sources, func(op *Op) error { // after Close there are no lines
+		w.leave(op)
+		return nil
+	})
+}
+
 func (w *waiter) sleep(ctx context.Context, e *Engine, until int64) {
 	var timeUp <-chan time.Time
-	if until != value.Never {
-		timer := time.NewTimer(e.until(until))
+	if until != never {
+		timer := time.NewTimer(e.clock.sleepFor(until))
 		defer timer.Stop()
 		timeUp = timer.C
 	}
@@ -122,22 +128,21 @@ func (w *waiter) sleep(ctx context.Context, e *Engine, until int64) {
 	}
 }
 
-// hasTurn reports whether w is first in line at a source that has something.
-// A newcomer also gets a turn at a key of the wrong type, to find its error.
-func (w *waiter) hasTurn(op *Op) bool {
-	for _, source := range w.Sources {
+// turns returns the sources at which nobody is ahead of w. A newcomer also gets a
+// turn at a key of the wrong type, to find its error.
+func (w *waiter) turns(op *Op) []string {
+	passOver := func(source string) bool {
 		k := op.Key(source)
-		entry, err := k.Lookup(w.Want.kind())
-		if err != nil && w.places == nil {
-			return true
+		if _, err := k.Lookup(w.Kind); err != nil {
+			return w.places != nil
 		}
-		if entry != nil {
-			if q := k.shard.waiters[queueID{source, w.Want}]; q == nil || q.Front() == w.places[source] {
-				return true
-			}
-		}
+		l := k.shard.line(source, w.Line)
+		return w.Line != "" && l != nil && l.Front() != w.places[source]
 	}
-	return false
+	if slices.ContainsFunc(w.Sources, passOver) {
+		return slices.DeleteFunc(slices.Clone(w.Sources), passOver)
+	}
+	return w.Sources
 }
 
 func (w *waiter) join(op *Op) {
@@ -147,25 +152,29 @@ func (w *waiter) join(op *Op) {
 			continue
 		}
 		s := op.Key(source).shard
-		q := s.waiters[queueID{source, w.Want}]
-		if q == nil {
-			if q = new(queue); s.waiters == nil {
-				s.waiters = make(map[queueID]*queue)
+		l := s.line(source, w.Line)
+		if l == nil {
+			if l = (&line{name: w.Line}); s.waiters == nil {
+				s.waiters = make(map[string][]*line)
 			}
-			s.waiters[queueID{strings.Clone(source), w.Want}] = q
+			s.waiters[strings.Clone(source)] = append(s.waiters[source], l)
 		}
-		w.places[source] = q.PushBack(w.signal)
+		w.places[source] = l.PushBack(w.signal)
 	}
 }
 
-// leave takes w out of its queues, and has the next in each signalled.
+// leave takes w out of its lines, and signals the next in each.
 func (w *waiter) leave(op *Op) {
 	for source, place := range w.places {
-		s, id := op.Key(source).shard, queueID{source, w.Want}
-		q := s.waiters[id]
-		if q.Remove(place); q.Len() > 0 {
-			op.filled = append(op.filled, source)
-		} else if delete(s.waiters, id); len(s.waiters) == 0 {
+		s := op.Key(source).shard
+		l := s.line(source, w.Line)
+		if l.Remove(place); l.Len() > 0 {
+			if w.Line != "" {
+				l.signal(false)
+			}
+		} else if rest := slices.DeleteFunc(s.waiters[source], func(other *line) bool { return other == l }); len(rest) > 0 {
+			s.waiters[source] = rest
+		} else if delete(s.waiters, source); len(s.waiters) == 0 {
 			s.waiters = nil
 		}
 	}

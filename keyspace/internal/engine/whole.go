@@ -1,95 +1,135 @@
 package engine
 
 import (
-	"iter"
 	"math/rand/v2"
+	"slices"
 
-	"github.com/cinnabar/cinnabar/internal/prefetch"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
-// This file has what concerns all the keys at once.
+// This file has the reads of all the keys at once.
 
-func (op *Op) alive(entry *Entry) bool { return !entry.timed() || !entry.expired(op.Now()) }
-
-// Len counts the live keys. op holds every shard that has any.
-func (op *Op) Len() (n int) {
-	for _, i := range op.held {
-		n += op.liveIn(&op.engine.shards[i])
+// Len counts the live keys.
+func (a *Access) Len() (n int, err error) {
+	if a.engine != nil {
+		return a.engine.count(true)
 	}
-	return n
+	err = a.inTxOnAll(reading, func(op *Op) error {
+		for _, index := range op.held {
+			n += op.shard(index).store.keys - op.expiredIn(op.shard(index))
+		}
+		return nil
+	})
+	return n, err
 }
 
-func (op *Op) liveIn(s *shard) int {
-	n := s.entries.Len()
-	if s.earliest.Load() != value.Never {
-		for range op.expiredIn(s) {
-			n--
+// count takes from the committed keys those that have expired, and so locks only
+// the shards that have something due. Unless it is exact, it passes over those
+// that a transaction holds.
+func (e *Engine) count(exact bool) (int, error) {
+	for !e.closed.Load() {
+		if n := e.keys.Load(); e.alarm.at.Load() == never && e.keys.Load() == n {
+			return int(n), nil
+		}
+		now := e.clock.millis()
+		due := func(s *shard) bool { return s.earliest.Load() < now && (exact || s.transactions.Load() == 0) }
+		op := e.newOp(reading)
+		if e.alarm.at.Load() < now {
+			if err := op.lockWhere(due); err != nil {
+				return 0, err
+			}
+		}
+		now = op.Now()
+		n := int(e.keys.Load())
+		valid := !exact || e.clock.millis() == now && (e.alarm.at.Load() >= now || op.holdsAll(due))
+		for i := 0; valid && i < len(op.held); i++ {
+			n -= op.expiredIn(op.shard(op.held[i]))
+		}
+		if op.release(); valid {
+			return n, nil
+		}
+	}
+	return 0, ErrClosed
+}
+
+func (op *Op) holdsAll(wanted func(*shard) bool) bool {
+	for i := range op.engine.shards {
+		if wanted(op.shard(uint8(i))) {
+			if _, held := slices.BinarySearch(op.held, uint8(i)); !held {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (op *Op) expiredIn(s *shard) (n int) {
+	st := s.store
+	for i := 0; op.passed(st.earliest) && i < st.arena.Len(); i++ {
+		if c := st.arena.Chunk(i); op.passed(c.Meta.deadline()) {
+			for _, r := range st.records(c.Data, 0) {
+				if op.passed(r.end()) {
+					n++
+				}
+			}
 		}
 	}
 	return n
 }
 
-// expiredIn yields the ids of the expired keys of s, highest first.
-func (op *Op) expiredIn(s *shard) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		if earliest := s.earliest.Load(); earliest == value.Never || earliest >= op.Now() {
-			return
+// readAll runs f while it holds every shard that has a key.
+func (a *Access) readAll(f func(op *Op)) error {
+	e := a.engine
+	if e == nil {
+		return a.inTxOnAll(reading, func(op *Op) error {
+			f(op)
+			return nil
+		})
+	}
+	for all := false; ; all = true {
+		op := e.newOp(reading)
+		if err := op.lockWhere(func(s *shard) bool { return all || s.keys.Load() > 0 }); err != nil {
+			return err
 		}
-		for block := range s.dueBlocks(op.Now()) {
-			from, to := s.blockBounds(block)
-			for id := to - 1; id >= from; id-- {
-				if !op.alive(s.entries.At(id)) && !yield(id) {
-					return
+		op.NowMicro() // before the count, since a later reading could follow a write to another shard
+		if all || op.storedKeys() == int(e.keys.Load()) {
+			defer op.release()
+			f(op)
+			return nil
+		}
+		op.release()
+	}
+}
+
+func (op *Op) storedKeys() (n int) {
+	for _, index := range op.held {
+		n += op.shard(index).store.keys
+	}
+	return n
+}
+
+// Keys visits the live keys of one instant.
+func (a *Access) Keys(visit func(key string)) error {
+	return a.readAll(func(op *Op) { op.eachKey(visit) })
+}
+
+func (op *Op) eachKey(visit func(key string)) {
+	for _, index := range op.held {
+		st := op.shard(index).store
+		for i := range st.arena.Len() {
+			for _, r := range st.records(st.arena.Chunk(i).Data, 0) {
+				if !op.passed(r.end()) {
+					visit(r.key())
 				}
 			}
 		}
 	}
 }
 
-// Entries yields the live entries. op holds every shard that has any.
-func (op *Op) Entries(yield func(*Entry) bool) {
-	const ahead = 16
-	for _, i := range op.held {
-		s := &op.engine.shards[i]
-		for id := range s.entries.Len() {
-			if id+ahead < s.entries.Len() {
-				prefetch.Text(&s.entries.At(id + ahead).data)
-			}
-			if entry := s.entries.At(id); op.alive(entry) && !yield(entry) {
-				return
-			}
-		}
-	}
-}
-
-func (op *Op) flush() {
-	e := op.engine
-	op.undoable = op.inTx // nothing else can take a flush back
-	oneByOne := op.inTx || e.shards[shardCount-1].captures != nil
-	for i := range e.shards {
-		s := &e.shards[i]
-		for id := range op.expiredIn(s) {
-			k := op.keyAt(s, id)
-			k.expire()
-		}
-		for oneByOne && s.entries.Len() > 0 {
-			k := op.keyAt(s, s.entries.Len()-1)
-			k.store(Entry{})
-		}
-		if !oneByOne {
-			s.reset(e)
-		}
-	}
-	if !oneByOne && e.bound != nil {
-		op.growth.netGrowth = e.bound.everything()
-	}
-}
-
-// readShard runs f on one shard, holding only that unless in a transaction.
-func (a *Access) readShard(index uint8, f func(op *Op, s *shard)) error {
+// readShard runs f on one store, holding only that unless in a transaction.
+func (a *Access) readShard(index uint8, f func(op *Op, st *store)) error {
 	if a.engine == nil {
-		return a.ReadAll(func(op *Op) { f(op, &op.engine.shards[index]) })
+		return a.readAll(func(op *Op) { f(op, op.shard(index).store) })
 	}
 	op := a.engine.newOp(reading)
 	op.want(index)
@@ -97,95 +137,76 @@ func (a *Access) readShard(index uint8, f func(op *Op, s *shard)) error {
 		return err
 	}
 	defer op.release()
-	f(op, &a.engine.shards[index])
+	f(op, op.shard(index).store)
 	return nil
 }
 
-// A scan takes a shard of up to fewToScan keys whole, which needs no hashing.
-const fewToScan = 12
-
 // Scan visits about count keys. A cursor is a shard and a position in it.
-func (a *Access) Scan(cursor uint64, count int, visit func(*Entry)) (next uint64, err error) {
+func (a *Access) Scan(cursor uint64, count int, visit func(key string, kind value.Kind)) (next uint64, err error) {
 	const end = shardCount << 32
 	for cursor %= end; err == nil && count > 0 && cursor < end; {
-		if e := a.engine; e != nil && !e.occupied.has(uint8(cursor>>32)) && !e.closed.Load() {
-			cursor = (cursor>>32 + 1) << 32
-			continue
+		var position uint32
+		if e := a.engine; e == nil || e.shards[cursor>>32].keys.Load() > 0 || e.closed.Load() {
+			err = a.readShard(uint8(cursor>>32), func(op *Op, st *store) {
+				see := func(r record) {
+					if count--; !op.passed(r.end()) {
+						visit(r.key(), r.form().Kind())
+					}
+				}
+				if uint32(cursor) == 0 && st.keys <= 12 && st.arena.Len() == 1 { // which needs no hashing
+					for _, r := range st.records(st.arena.Chunk(0).Data, 0) {
+						see(r)
+					}
+					return
+				}
+				position = st.index.Scan(uint32(cursor), count, st.hashOf, func(id int) { see(st.at(id).rec) })
+			})
 		}
-		err = a.readShard(uint8(cursor>>32), func(op *Op, s *shard) {
-			see := func(id int) {
-				count--
-				if entry := s.entries.At(id); op.alive(entry) {
-					visit(entry)
-				}
-			}
-			var position uint32
-			if uint32(cursor) == 0 && s.entries.Len() <= fewToScan {
-				for id := range s.entries.Len() {
-					see(id)
-				}
-			} else {
-				position = s.index.Scan(uint32(cursor), count, s.hashOf(op.engine), see)
-			}
-			if cursor = cursor>>32<<32 | uint64(position); position == 0 {
-				cursor += 1 << 32
-			}
-		})
+		if cursor = cursor>>32<<32 | uint64(position); position == 0 {
+			cursor += 1 << 32
+		}
 	}
 	return cursor % end, err
 }
 
 // RandomKey picks a live key uniformly.
 func (a *Access) RandomKey() (key string, ok bool, err error) {
-	e := a.engine
-	if e == nil || !e.occupied.dense() {
-		err = a.ReadAll(func(op *Op) { key, ok = op.randomKey() })
-		return key, ok, err
-	}
-	// Drawing a shard and an id that it may not have needs only one lock.
-	for range 16 {
-		id := int(rand.Int64N(e.widest.Load() + 1))
-		err = a.readShard(uint8(rand.UintN(shardCount)), func(op *Op, s *shard) {
-			if id < s.entries.Len() && op.alive(s.entries.At(id)) {
-				key, ok = s.entries.At(id).Key(), true
+	draw := func(op *Op, st *store) {
+		if st.keys > 0 {
+			if r := st.at(st.index.Random()).rec; !op.passed(r.end()) {
+				key, ok = r.key(), true
 			}
-		})
-		if ok || err != nil {
-			return key, ok, err
 		}
 	}
-	op, err := e.lockEvery() // which lets randomKey bring widest up to date
-	if err != nil {
-		return "", false, err
+	// Drawing a shard and a rank that it may not have needs only one lock.
+	for i, draws := 0, 0; a.engine != nil && i < 2*shardCount && draws < 8 && a.engine.keys.Load() > 0; i++ {
+		index := uint8(rand.UintN(shardCount))
+		if n := a.engine.shards[index].keys.Load(); n > 0 && rand.Int64N(max(a.engine.widest.Load(), 1)) < n {
+			if draws, err = draws+1, a.readShard(index, draw); ok || err != nil {
+				return key, ok, err
+			}
+		}
 	}
-	defer op.release()
-	key, ok = op.randomKey()
-	return key, ok, nil
-}
-
-func (op *Op) randomKey() (key string, ok bool) {
-	shards, total, widest := &op.engine.shards, 0, 0
-	for _, i := range op.held {
-		total += shards[i].entries.Len()
-		widest = max(widest, shards[i].entries.Len())
-	}
-	if len(op.held) == shardCount {
+	err = a.readAll(func(op *Op) {
+		total, widest := op.storedKeys(), 0
+		for _, index := range op.held {
+			widest = max(widest, op.shard(index).store.keys)
+		}
 		op.engine.widest.Store(int64(widest))
-	}
-	for range min(total, 32) {
-		held, id := op.held, rand.IntN(total)
-		for ; id >= shards[held[0]].entries.Len(); held = held[1:] {
-			id -= shards[held[0]].entries.Len()
+		for i := 0; i < min(total, 32) && !ok; i++ {
+			held, rank := op.held, rand.IntN(total)
+			for ; rank >= op.shard(held[0]).store.keys; held = held[1:] {
+				rank -= op.shard(held[0]).store.keys
+			}
+			draw(op, op.shard(held[0]).store)
 		}
-		if entry := shards[held[0]].entries.At(id); op.alive(entry) {
-			return entry.Key(), true
+		if seen := 0; !ok { // nearly all have expired
+			op.eachKey(func(live string) {
+				if seen++; rand.IntN(seen) == 0 {
+					key, ok = live, true
+				}
+			})
 		}
-	}
-	seen := 0 // nearly all have expired
-	for entry := range op.Entries {
-		if seen++; rand.IntN(seen) == 0 {
-			key = entry.Key()
-		}
-	}
-	return key, seen > 0
+	})
+	return key, ok, err
 }

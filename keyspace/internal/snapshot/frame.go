@@ -1,5 +1,5 @@
 // Package snapshot reads and writes the format that docs/snapshots.md describes:
-// a header, then a stream of records cut into checksummed frames.
+// a header, then a stream of effects cut into checksummed frames.
 package snapshot
 
 import (
@@ -21,7 +21,7 @@ var (
 
 const (
 	magic    = "CINNABAR"
-	version  = 1
+	version  = 2
 	maxFrame = 64 << 10
 )
 
@@ -38,11 +38,6 @@ type writer struct {
 	err   error
 }
 
-func newWriter(w io.Writer) *writer {
-	_, err := w.Write(order.AppendUint32([]byte(magic), version))
-	return &writer{w: w, frame: make([]byte, 4, 4+maxFrame+4), err: err}
-}
-
 func (w *writer) flush() {
 	order.PutUint32(w.frame, uint32(len(w.frame)-4))
 	w.crc = crc32.Update(w.crc, castagnoli, w.frame)
@@ -52,34 +47,30 @@ func (w *writer) flush() {
 	w.frame = w.frame[:4]
 }
 
-func (w *writer) room() int { return 4 + maxFrame - len(w.frame) }
+func (w *writer) uint(n uint64) { w.write(binary.AppendUvarint(nil, n)) }
 
-func (w *writer) uint(n uint64) {
-	if w.room() < binary.MaxVarintLen64 {
+func (w *writer) write(p []byte) {
+	if w.frame == nil { // not before the instant is marked, since w may be slow
+		_, w.err = w.w.Write(order.AppendUint32([]byte(magic), version))
+		w.frame = make([]byte, 4, 4+maxFrame+4)
+	}
+	for len(w.frame)+len(p) > 4+maxFrame {
+		n := 4 + maxFrame - len(w.frame)
+		w.frame, p = append(w.frame, p[:n]...), p[n:]
 		w.flush()
 	}
-	w.frame = binary.AppendUvarint(w.frame, n)
-}
-
-func (w *writer) string(s string) {
-	w.uint(uint64(len(s)))
-	for len(s) > w.room() {
-		n := w.room()
-		w.frame, s = append(w.frame, s[:n]...), s[n:]
-		w.flush()
-	}
-	w.frame = append(w.frame, s...)
+	w.frame = append(w.frame, p...)
 }
 
 // reader joins frames into a stream, and hands out nothing that it has not
 // checked. After an error it reads zeros.
 type reader struct {
-	r      io.Reader
-	buf    []byte
-	rest   string // of the current frame
-	frames int    // read so far
-	crc    uint32
-	err    error
+	r       io.Reader
+	buf     []byte
+	rest    string // of the current frame
+	version uint32
+	crc     uint32
+	err     error
 }
 
 func newReader(r io.Reader) (*reader, error) {
@@ -91,13 +82,14 @@ func newReader(r io.Reader) (*reader, error) {
 	if err != nil {
 		return nil, readError(err)
 	}
-	switch v := order.Uint32(header[len(magic):]); {
+	v := order.Uint32(header[len(magic):])
+	switch {
 	case v > version:
 		return nil, fmt.Errorf("%w: its format is version %d, and this one reads up to %d", ErrVersion, v, version)
 	case v == 0:
 		return nil, fmt.Errorf("%w: its version is 0", ErrCorrupt)
 	}
-	return &reader{r: r, buf: make([]byte, 4+maxFrame+4)}, nil
+	return &reader{r: r, version: v, buf: make([]byte, 4+maxFrame+4)}, nil
 }
 
 func readError(err error) error {
@@ -143,7 +135,6 @@ func (r *reader) nextFrame() bool {
 		return false
 	}
 	r.rest = string(r.buf[4 : 4+n])
-	r.frames++
 	return true
 }
 
@@ -186,6 +177,9 @@ func (r *reader) string() string {
 	for left := int(n); left > 0 && r.more(); {
 		part := r.rest[:min(left, len(r.rest))]
 		parts, left, r.rest = append(parts, part), left-len(part), r.rest[len(part):]
+	}
+	if r.err != nil {
+		return ""
 	}
 	return strings.Join(parts, "")
 }

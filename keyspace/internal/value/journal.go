@@ -1,55 +1,92 @@
 package value
 
-// Journal records how to undo changes to values. A nil Journal records nothing.
-type Journal struct{ changes []change }
+// Journal collects the effects of a command or a transaction, and how to undo
+// them. A primitive that changes anything calls Note and Undo, and one that
+// changes nothing calls neither. A nil Journal records nothing.
+type Journal struct {
+	Changes  int  // counts the calls of Note
+	Listened bool // whether anything wants the effects
+	Undoable bool // whether anything wants the undos
 
-// A change is one inverse operation. Its target gives the fields their meaning.
-type change struct {
-	target     interface{ undo(*change) }
-	step       step
-	name, text string
-	n          int64
+	Effects     Effects
+	Undos       []Effect
+	undoFuncs   []func()
+	replacement Value
 }
 
-type step uint8
+// callFunc is the verb of an undo that is a function. N is its index.
+const callFunc Verb = 0
 
-const (
-	undoAdd step = iota
-	undoRemove
-	undoSet
-	undoPacked
-	undoDeadline
-)
-
-// undoFunc suits the rare changes, which can afford to allocate.
-type undoFunc func()
-
-func (f undoFunc) undo(*change) { f() }
-
-func (j *Journal) record(c change) {
+// Note records a change.
+func (j *Journal) Note(e Effect) {
 	if j != nil {
-		j.changes = append(j.changes, c)
+		if j.Changes++; j.Listened {
+			j.Effects = e.Append(j.Effects)
+		}
 	}
 }
 
-// Len returns the number of changes recorded.
-func (j *Journal) Len() int { return len(j.changes) }
+// Undoing reports whether undos are wanted, for those that take work to find.
+func (j *Journal) Undoing() bool { return j != nil && j.Undoable }
 
-// Undo reverses and forgets all but the first keep changes.
-func (j *Journal) Undo(keep int) {
-	for i := len(j.changes) - 1; i >= keep; i-- {
-		j.changes[i].target.undo(&j.changes[i])
+// Undo records the effect that takes a change back. Its strings must never change.
+func (j *Journal) Undo(inverse Effect) {
+	if j.Undoing() {
+		j.Undos = append(j.Undos, inverse)
 	}
-	clear(j.changes[keep:])
-	j.changes = j.changes[:keep]
 }
 
-// Forget makes the recorded changes final.
-func (j *Journal) Forget() { j.changes = Emptied(j.changes) }
+// UndoWith is Undo by a function, for a type that can [Value.Freeze].
+func (j *Journal) UndoWith(f func()) {
+	if j.Undoing() {
+		j.Undos = append(j.Undos, Effect{Verb: callFunc, N: int64(len(j.undoFuncs))})
+		j.undoFuncs = append(j.undoFuncs, f)
+	}
+}
+
+// SetAside ends an edit by giving the key a new value. A primitive that would
+// remove much of a large value while Undoing calls it in place of Undo, and leaves
+// the old value as it is, so that a rollback only has to put that back.
+func (j *Journal) SetAside(replacement Value) { j.replacement = replacement }
+
+// Replacement returns and forgets what SetAside was given, if anything.
+func (j *Journal) Replacement() Value {
+	v := j.replacement
+	if v != nil {
+		j.replacement = nil
+	}
+	return v
+}
+
+// RollBack applies to v, and forgets, the undos from index from on.
+func (j *Journal) RollBack(v Value, from int) {
+	for i := len(j.Undos) - 1; i >= from; i-- {
+		if e := j.Undos[i]; e.Verb == callFunc {
+			j.undoFuncs[e.N]()
+		} else if err := v.Apply(e); err != nil {
+			panic("cinnabar: a value refused its own undo: " + err.Error())
+		}
+	}
+	clear(j.Undos[from:])
+	j.Undos = j.Undos[:from]
+}
+
+// Reset makes j ready for another command.
+func (j *Journal) Reset() {
+	j.Changes = 0
+	if j.Effects = j.Effects[:0]; cap(j.Effects) > 16<<10 {
+		j.Effects = nil
+	}
+	if len(j.Undos)+len(j.undoFuncs) > 0 || cap(j.Undos) > keptLen {
+		j.Undos, j.undoFuncs = Emptied(j.Undos), Emptied(j.undoFuncs)
+	}
+}
+
+const keptLen = 256
 
 // Emptied returns s with no elements, ready for reuse unless it is large.
 func Emptied[T any](s []T) []T {
-	if cap(s) > 256 {
+	if cap(s) > keptLen {
 		return nil
 	}
 	clear(s)

@@ -4,29 +4,33 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"strconv"
-	"strings"
+
+	"github.com/bits-and-blooms/bitset"
 
 	"github.com/cinnabar/cinnabar/bitmap"
+	"github.com/cinnabar/cinnabar/internal/arena"
 	"github.com/cinnabar/cinnabar/internal/number"
 )
 
 // String reads a string, whatever its form. The zero value is the empty string.
 type String struct {
-	text string
-	bits *bitmap.Bitmap // if not nil, holds the bytes instead of text
+	text     string
+	bits     *bitmap.Bitmap // if not nil, holds the bytes instead of text
+	volatile bool           // text is edited in place, so what is returned of it is copied
 }
 
-// StringOf returns a reader of v, or of inline if v is nil.
-func StringOf(inline string, v Value) String {
-	switch v := v.(type) {
+// StringOf returns a reader of a string, or of a missing key.
+func StringOf(s Stored) String {
+	switch v := s.Box.(type) {
 	case *Text:
 		return String{text: v.text}
-	case *Counter:
-		return String{text: strconv.FormatInt(v.n, 10)}
 	case *Bits:
-		return String{bits: v.bits}
+		return v.String()
 	}
-	return String{text: inline}
+	if s.Form == CounterForm {
+		return String{text: strconv.FormatInt(s.Counter(), 10)}
+	}
+	return String{text: arena.Text(s.Inline), volatile: s.Form != TextForm}
 }
 
 // Len returns the length in bytes.
@@ -39,7 +43,7 @@ func (s String) Len() int {
 
 // Text returns all the bytes.
 func (s String) Text() string {
-	if s.bits == nil {
+	if s.bits == nil && !s.volatile {
 		return s.text
 	}
 	return s.Slice(0, s.Len())
@@ -50,23 +54,12 @@ func (s String) Equal(text string) bool { return s.Len() == len(text) && s.Text(
 
 // Slice returns the bytes from index from up to index to.
 func (s String) Slice(from, to int) string {
-	if s.bits == nil {
+	if s.bits == nil && !s.volatile {
 		return s.text[from:to]
 	}
-	var small [64]byte
-	if to-from <= len(small) {
-		s.ReadAt(small[:to-from], from)
-		return string(small[:to-from])
-	}
-	var b strings.Builder
-	b.Grow(to - from)
-	var buf [4096]byte
-	for ; from < to; from += len(buf) {
-		part := buf[:min(len(buf), to-from)]
-		s.ReadAt(part, from)
-		b.Write(part)
-	}
-	return b.String()
+	part := make([]byte, to-from)
+	s.ReadAt(part, from)
+	return arena.Text(part)
 }
 
 // ReadAt fills p from offset on. What lies past the end is left as it is.
@@ -110,60 +103,51 @@ func (s String) GetBit(offset uint32) bool {
 
 // CountBits counts the set bits from offset from up to offset to.
 func (s String) CountBits(from, to int64) (n int64) {
-	if from == to {
-		return 0
-	}
-	if s.bits != nil {
+	if s.bits != nil && from < to {
 		return s.bits.CountRange(from, to-1)
 	}
-	first, last := from&^63, (to-1)&^63
-	if n = int64(bits.OnesCount64(within(s.word(first), first, from, to))); first == last {
-		return n
+	var words [pieceWords]uint64
+	for from < to {
+		piece, start := s.piece(&words, from, to)
+		n += int64(piece.OnesBetween(uint(from-start), uint(min(to-start, 64*pieceWords))))
+		from = start + 64*pieceWords
 	}
-	for middle := []byte(s.text[first>>3+8 : last>>3]); len(middle) >= 8; middle = middle[8:] {
-		n += int64(bits.OnesCount64(binary.LittleEndian.Uint64(middle)))
-	}
-	return n + int64(bits.OnesCount64(within(s.word(last), last, from, to)))
+	return n
 }
 
 // FindBit returns the first offset from from up to to whose bit is on.
 func (s String) FindBit(on bool, from, to int64) (int64, bool) {
-	if from == to {
-		return 0, false
-	}
-	if s.bits != nil {
+	if s.bits != nil && from < to {
 		return s.bits.Pos(on, from, to-1)
 	}
-	for at := from &^ 63; at < to; at += 64 {
-		word := s.word(at)
-		if !on {
-			word = ^word
+	var words [pieceWords]uint64
+	for from < to {
+		piece, start := s.piece(&words, from, to)
+		var at uint
+		var found bool
+		if on {
+			at, found = piece.NextSet(uint(from - start))
+		} else {
+			at, found = piece.NextClear(uint(from - start))
 		}
-		if word = within(word, at, from, to); word != 0 {
-			return at + int64(bits.LeadingZeros64(word)), true
+		if found && start+int64(at) < to {
+			return start + int64(at), true
 		}
+		from = start + 64*pieceWords
 	}
 	return 0, false
 }
 
-// word returns the 64 bits of text from offset at, the first one highest.
-func (s String) word(at int64) uint64 {
-	rest := s.text[at>>3:]
-	if len(rest) >= 8 {
-		return binary.BigEndian.Uint64([]byte(rest[:8]))
-	}
-	var padded [8]byte
-	copy(padded[:], rest)
-	return binary.BigEndian.Uint64(padded[:])
-}
+const pieceWords = 16
 
-// within clears the bits of the word at offset at that lie outside from..to.
-func within(word uint64, at, from, to int64) uint64 {
-	if at < from {
-		word &= ^uint64(0) >> uint(from-at)
+// piece returns the next words of text as a bitset, and the offset at which they start.
+func (s String) piece(words *[pieceWords]uint64, from, to int64) (piece bitset.BitSet, start int64) {
+	start = from &^ 63
+	n := int(min((to-start+63)/64, pieceWords))
+	var raw [8 * pieceWords]byte
+	copy(raw[:8*n], s.text[start/8:])
+	for i := range n {
+		words[i] = bits.Reverse64(binary.BigEndian.Uint64(raw[8*i:]))
 	}
-	if to-at < 64 {
-		word &^= ^uint64(0) >> uint(to-at)
-	}
-	return word
+	return *bitset.From(words[:n]), start
 }

@@ -4,7 +4,6 @@ import (
 	"math"
 	"strings"
 
-	"github.com/cinnabar/cinnabar/internal/zpages"
 	"github.com/cinnabar/cinnabar/zset"
 )
 
@@ -13,52 +12,54 @@ type Sorted = zset.Set[string, float64]
 
 // ZSet is a Redis sorted set.
 type ZSet struct {
-	Box
-	weight
+	untimed
 	members   Sorted
 	textBytes int
 }
 
-// ZSetOf returns a ZSet that takes over members.
-func ZSetOf(members *Sorted) *ZSet {
+// NewZSet returns a ZSet that takes over members.
+func NewZSet(members *Sorted) *ZSet {
 	surrendered := func() *Sorted { return members } // tells vet that this copy is a move
 	z := &ZSet{members: *surrendered()}
-	z.Value = z
 	for member := range z.members.All() {
 		z.textBytes += TextSize(len(member))
 	}
 	return z
 }
 
-// Kind implements [Value].
-func (*ZSet) Kind() Kind { return ZSetKind }
+// ZSetOf returns a reader of a sorted set, which is nil for a missing key.
+func ZSetOf(s Stored) *ZSet {
+	z, _ := s.Box.(*ZSet)
+	return z
+}
+
+// Form implements [Value].
+func (*ZSet) Form() Form { return ZSetForm }
 
 // Empty implements [Value].
-func (z *ZSet) Empty(int64) bool { return z.members.Len() == 0 }
+func (z *ZSet) Empty() bool { return z.members.Len() == 0 }
 
-func (z *ZSet) measure() int { return 40 + z.members.MemoryUsage() + z.textBytes }
+// Size implements [Value].
+func (z *ZSet) Size() int { return 40 + z.members.MemoryUsage() + z.textBytes }
 
 // Clone implements [Value].
-func (z *ZSet) Clone() Value {
-	clone := &ZSet{weight: z.weight, members: *z.members.Clone(), textBytes: z.textBytes}
-	clone.Value = clone
-	return clone
-}
+func (z *ZSet) Clone() Value { return &ZSet{members: *z.members.Clone(), textBytes: z.textBytes} }
+
+// Inline implements [Value].
+func (*ZSet) Inline() ([]byte, bool) { return nil, false }
+
+// Load implements [Value].
+func (*ZSet) Load([]byte) {}
+
+// Freeze implements [Value].
+func (*ZSet) Freeze() Value { return nil }
 
 // Members returns the members, for reading only.
 func (z *ZSet) Members() *Sorted { return &z.members }
 
 // Add is [zset.Set.AddWith], or [zset.Set.IncrByWith] if incr is set.
 func (z *ZSet) Add(j *Journal, member string, score float64, incr bool, opts zset.AddOptions) (float64, zset.Outcome, error) {
-	if j == nil && opts == (zset.AddOptions{}) {
-		// Changing a score is the common case, and needs only one look-up.
-		if score, outcome, err := z.apply(member, score, incr, zset.AddOptions{XX: true}); outcome != zset.Skipped || err != nil {
-			return score, outcome, err
-		}
-		z.textBytes += TextSize(len(member))
-		return z.apply(strings.Clone(member), score, incr, opts)
-	}
-	old, existed := zpages.ScoreBeforeWrite(&z.members, member, score, incr)
+	old, existed := z.members.Score(member)
 	if !existed {
 		member = strings.Clone(member)
 	}
@@ -66,9 +67,11 @@ func (z *ZSet) Add(j *Journal, member string, score float64, incr bool, opts zse
 	switch outcome {
 	case zset.Added:
 		z.textBytes += TextSize(len(member))
-		j.record(change{target: z, step: undoAdd, name: member})
+		j.Note(scored(member, score))
+		j.Undo(Effect{Verb: Remove, Name: member})
 	case zset.Changed:
-		j.record(z.saved(member, old))
+		j.Note(scored(member, score))
+		j.Undo(scored(member, old))
 	}
 	return score, outcome, err
 }
@@ -90,7 +93,8 @@ func (z *ZSet) Set(j *Journal, member string, score float64) {
 func (z *ZSet) Remove(j *Journal, member string) bool {
 	if j != nil {
 		if score, ok := z.members.Score(member); ok {
-			j.record(z.saved(member, score))
+			j.Note(Effect{Verb: Remove, Name: member})
+			j.Undo(scored(member, score))
 		}
 	}
 	removed := z.members.Remove(member)
@@ -108,7 +112,8 @@ func (z *ZSet) Pop(j *Journal, highest bool) (member string, score float64) {
 		member, score, _ = z.members.PopMin()
 	}
 	z.textBytes -= TextSize(len(member))
-	j.record(z.saved(member, score))
+	j.Note(Effect{Verb: Remove, Name: member})
+	j.Undo(scored(member, score))
 	return member, score
 }
 
@@ -119,19 +124,32 @@ func (z *ZSet) RemoveRanks(j *Journal, from, to int) int {
 	}
 	for member, score := range z.members.Range(from, to-1) {
 		z.textBytes -= TextSize(len(member))
-		j.record(z.saved(member, score))
+		j.Undo(scored(member, score))
 	}
+	j.Note(Effect{Verb: RemoveRanks, N: int64(from), M: int64(to)})
 	return z.members.RemoveRange(from, to-1)
 }
 
-func (z *ZSet) saved(member string, score float64) change {
-	return change{target: z, step: undoSet, name: member, n: int64(math.Float64bits(score))}
+func scored(member string, score float64) Effect {
+	return Effect{Verb: Put, Name: member, M: ScoreBits(score)}
 }
 
-func (z *ZSet) undo(c *change) {
-	if c.step == undoAdd {
-		z.Remove(nil, c.name)
-	} else {
-		z.Set(nil, c.name, math.Float64frombits(uint64(c.n)))
+// Encode implements [Value].
+func (z *ZSet) Encode(cursor uint64, emit func(Effect)) uint64 {
+	return z.members.Scan(cursor, 256, func(member string, score float64) { emit(scored(member, score)) })
+}
+
+// Apply implements [Value].
+func (z *ZSet) Apply(e Effect) error {
+	switch {
+	case e.Verb == Put && !math.IsNaN(e.Score()):
+		z.Set(nil, e.Name, e.Score())
+	case e.Verb == Remove:
+		z.Remove(nil, e.Name)
+	case e.Verb == RemoveRanks && e.N >= 0 && e.N <= e.M && e.M <= int64(z.members.Len()):
+		z.RemoveRanks(nil, int(e.N), int(e.M))
+	default:
+		return ErrBadEffect
 	}
+	return nil
 }

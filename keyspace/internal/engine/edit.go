@@ -1,0 +1,138 @@
+package engine
+
+import "github.com/cinnabar/cinnabar/keyspace/internal/value"
+
+// An edit is a value whose primitives are running. An Op has one at a time.
+type edit struct {
+	value value.Value
+	// A value that is not boxed yet is edited in a scratch copy, which replaces
+	// the key's entry at the end and needs no undos of its own.
+	inScratch        bool
+	undoable         bool // the journal's setting, outside the edit
+	effects, changes int  // where the journal was
+	firstUndo        int
+}
+
+// Journal returns where the primitives of an edit must record their changes.
+func (k *Key) Journal() *value.Journal { return &k.op.journal }
+
+// BeginEdit returns the key as a value of the given form, to be changed through its
+// primitives until EndEdit. It returns nil if the key is of another kind, or is
+// missing and not to be created.
+func (k *Key) BeginEdit(form value.Form, create bool) (value.Value, error) {
+	entry, err := k.Lookup(form.Kind())
+	if entry == nil && err == nil && create {
+		err = k.Fits(0)
+	}
+	if err != nil || entry == nil && !create {
+		return nil, err
+	}
+	return k.beginEdit(form), nil
+}
+
+func (k *Key) beginEdit(form value.Form) value.Value {
+	op, j := k.op, &k.op.journal
+	ed := &op.edit
+	if ed.inScratch = k.entry.Box == nil || k.entry.Form != form; ed.inScratch {
+		ed.value = op.scratchOf(form, k.entry.Stored)
+	} else {
+		ed.value = k.entry.Box
+		if k.shard.store.preserve(k.ref.Chunk()); op.engine.dumps.any() {
+			op.holdDumps(ed.value)
+		}
+	}
+	ed.undoable, ed.effects, ed.firstUndo = j.Undoable, len(j.Effects), len(j.Undos)
+	if j.Undoable = j.Undoable && !ed.inScratch; j.Listened {
+		heading := value.Effect{Verb: value.Edit, Name: k.name, M: int64(form)}
+		if k.rec == nil {
+			heading.Verb = value.Create
+		}
+		j.Note(heading)
+	}
+	ed.changes = j.Changes
+	return ed.value
+}
+
+func (op *Op) scratchOf(form value.Form, stored value.Stored) value.Value {
+	if op.scratch[form] == nil {
+		op.scratch[form] = form.New()
+	}
+	op.scratch[form].Load(stored.BytesFor(form))
+	return op.scratch[form]
+}
+
+// An Outcome says how an edit went.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Edited  Outcome = iota
+	Shrunk          // it only removed, so no bound refuses it
+	Failed          // its command returns an error
+	expired         // it only removed expired elements
+)
+
+// EndEdit accounts for the changes since BeginEdit, during which no key has been
+// changed. It deletes a collection that is now empty.
+func (k *Key) EndEdit(outcome Outcome) {
+	op, j := k.op, &k.op.journal
+	ed, v, adds := &op.edit, op.edit.value, op.growth.adds
+	ed.value, j.Undoable = nil, ed.undoable
+	if j.Changes == ed.changes || ed.inScratch && (outcome == Failed || k.rec == nil && v.Empty()) {
+		j.Effects = j.Effects[:ed.effects]
+		if ed.inScratch {
+			op.leaveScratch(v)
+		}
+		return
+	}
+	limit := value.InlineMax
+	if !ed.inScratch {
+		if j.Undoable {
+			size := int(k.weight.bytes - op.engine.layout.weigh(k.rec, nil))
+			op.steps = append(op.steps, step{name: k.name, hash: k.hash, edited: v, firstUndo: ed.firstUndo, size: size})
+		}
+		k.refresh()
+		limit /= 2 // so that a value at the limit does not go back and forth
+	}
+	replacement := j.Replacement()
+	if replacement != nil {
+		v = replacement
+	}
+	switch stored := storedOf(v, limit); {
+	case v.Empty() && outcome == expired:
+		k.drop(value.Expired)
+	case v.Empty():
+		k.drop(value.Delete)
+	case ed.inScratch || replacement != nil || stored.Box == nil:
+		if ed.inScratch && stored.Box != nil && op.leaveScratch(v) {
+			stored.Box = v.Clone()
+		}
+		k.replace(&Entry{stored, k.entry.deadline}, timesOf(v))
+	}
+	if op.engine.bound != nil {
+		if op.growth.adds = adds || outcome == Edited; outcome == Shrunk {
+			op.Move()
+		}
+		k.use()
+	}
+}
+
+// leaveScratch reports whether op keeps its scratch value v for another edit, as
+// it does while that is small.
+func (op *Op) leaveScratch(v value.Value) (kept bool) {
+	if data, ok := v.Inline(); ok && len(data) <= 2*value.InlineMax {
+		return true
+	}
+	op.scratch[v.Form()] = nil
+	return false
+}
+
+// refresh accounts for a change within the key's box.
+func (k *Key) refresh() {
+	if times := timesOf(k.entry.Box); times != k.rec.times() {
+		entry := k.entry
+		k.place(&entry, times)
+	} else {
+		k.changed(k.weight, k.weigh())
+	}
+}

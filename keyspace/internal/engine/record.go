@@ -1,0 +1,236 @@
+package engine
+
+import (
+	"encoding/binary"
+	"iter"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/cinnabar/cinnabar/internal/arena"
+	"github.com/cinnabar/cinnabar/keyspace/internal/value"
+)
+
+const never = value.Never
+
+// Entry is a key's value and its deadline. A nil or zero one is a missing key.
+type Entry struct {
+	value.Stored
+	deadline int64
+}
+
+// Value returns the value, which is zero if e is nil.
+func (e *Entry) Value() value.Stored {
+	if e == nil {
+		return value.Stored{}
+	}
+	return e.Stored
+}
+
+// Deadline returns the key's deadline, which is Never if e is nil.
+func (e *Entry) Deadline() int64 {
+	if e == nil {
+		return never
+	}
+	return e.deadline
+}
+
+// elementTimes are what [value.Value.Deadlines] gave.
+type elementTimes struct{ first, last int64 }
+
+var untimed = elementTimes{never, never}
+
+// A record is a key in its shard's arena, and the bytes after it:
+//
+//	1 byte    the value's form and the flags
+//	2 bytes   the lengths of the key (6 bits) and the body (10)
+//	4 bytes   the key's length, if it is longKey or more
+//	key       never written again, so that Scan need not copy it
+//	body      the inline value, or 2 bytes that say which of its chunk's boxes has it
+//	8 bytes   the deadline, with hasDeadline
+//	16 bytes  the elementTimes, with hasTimes
+//	8 bytes   the usage stamp, aligned, in a stamped layout
+type record []byte
+
+const (
+	formMask    = value.Forms - 1
+	isBoxed     = 1 << 4
+	hasDeadline = 1 << 5
+	hasTimes    = 1 << 6
+	isFreed     = 1 << 7
+
+	longKey = 1<<6 - 1
+	boxLen  = 2
+)
+
+var order = binary.LittleEndian
+
+// layout is what all the records of an Engine share.
+type layout struct {
+	alwaysDeadline bool // so that a full database can be given deadlines
+	stamped        bool
+}
+
+func (r record) form() value.Form { return value.Form(r[0] & formMask) }
+
+func keyOffset(keyLen int) int {
+	if keyLen < longKey {
+		return 3
+	}
+	return 7
+}
+
+func (r record) keyBounds() (from, to int) {
+	if n := int(r[1] & longKey); n < longKey {
+		return 3, 3 + n
+	}
+	return 7, 7 + int(order.Uint32(r[3:]))
+}
+
+func (r record) key() string {
+	from, to := r.keyBounds()
+	return arena.Text(r[from:to])
+}
+
+func (r record) bodyBounds() (from, to int) {
+	_, from = r.keyBounds()
+	return from, from + int(r[1]>>6)<<8 + int(r[2])
+}
+
+func (r record) deadline() int64 {
+	if r[0]&hasDeadline == 0 {
+		return never
+	}
+	_, at := r.bodyBounds()
+	return int64(order.Uint64(r[at:]))
+}
+
+func (r record) times() elementTimes {
+	if r[0]&hasTimes == 0 {
+		return untimed
+	}
+	_, at := r.bodyBounds()
+	at += int(r[0]&hasDeadline) / hasDeadline * 8
+	return elementTimes{int64(order.Uint64(r[at:])), int64(order.Uint64(r[at+8:]))}
+}
+
+// due returns the earliest deadline in r: after it, the sweep has work to do.
+func (r record) due() int64 { return min(r.deadline(), r.times().first) }
+
+// end returns the deadline after which the key does not exist.
+func (r record) end() int64 { return min(r.deadline(), r.times().last) }
+
+// read sets e to r's entry. boxes are those of its chunk.
+func (r record) read(e *Entry, boxes *[]value.Value) {
+	from, to := r.bodyBounds()
+	e.Form, e.deadline = r.form(), never
+	if r[0]&isBoxed != 0 {
+		e.Inline, e.Box = nil, (*boxes)[order.Uint16(r[from:])]
+	} else {
+		e.Inline, e.Box = r[from:to:to], nil
+	}
+	if r[0]&hasDeadline != 0 {
+		e.deadline = int64(order.Uint64(r[to:]))
+	}
+}
+
+// length returns that of a record with these flags, whose body ends at bodyEnd.
+func (l layout) length(flags byte, bodyEnd int) int {
+	n := bodyEnd + int(flags&(hasDeadline|hasTimes))/hasDeadline*8
+	if l.stamped {
+		n = (n+7)&^7 + 8
+	}
+	return n
+}
+
+func (l layout) lengthOf(r record) int {
+	_, bodyEnd := r.bodyBounds()
+	return l.length(r[0], bodyEnd)
+}
+
+// flags returns the first byte of a record.
+func (l layout) flags(e *Entry, times elementTimes) byte {
+	flags := byte(e.Form)
+	if e.Box != nil {
+		flags |= isBoxed
+	}
+	if e.deadline != never || l.alwaysDeadline {
+		flags |= hasDeadline
+	}
+	if times.first != never {
+		flags |= hasTimes
+	}
+	return flags
+}
+
+func (r record) writeKey(key string) {
+	if r[1] = byte(min(len(key), longKey)); len(key) >= longKey {
+		order.PutUint32(r[3:], uint32(len(key)))
+	}
+	copy(r[keyOffset(len(key)):], key)
+}
+
+// write fills in all but the key and the stamp. body may overlap r.
+func (r record) write(flags byte, body []byte, deadline int64, times elementTimes) {
+	r[0], r[1], r[2] = flags, r[1]&longKey|byte(len(body)>>8)<<6, byte(len(body))
+	_, at := r.keyBounds()
+	at += copy(r[at:], body)
+	r.writeDeadlines(at, deadline, times)
+}
+
+func (r record) writeDeadlines(at int, deadline int64, times elementTimes) {
+	if r[0]&hasDeadline != 0 {
+		order.PutUint64(r[at:], uint64(deadline))
+		at += 8
+	}
+	if r[0]&hasTimes != 0 {
+		order.PutUint64(r[at:], uint64(times.first))
+		order.PutUint64(r[at+8:], uint64(times.last))
+	}
+}
+
+// stamp returns the usage stamp, which readers write under a shared lock.
+func (l layout) stamp(r record) *atomic.Uint64 {
+	n := l.lengthOf(r)
+	return (*atomic.Uint64)(unsafe.Pointer(&r[n-8 : n][0]))
+}
+
+// records yields the live records of a chunk, from an offset on, with their offsets.
+func (l layout) records(chunk []byte, from int) iter.Seq2[int, record] {
+	return func(yield func(int, record) bool) {
+		for at := from; at < len(chunk); {
+			r := record(chunk[at:])
+			next := at + l.lengthOf(r)
+			if r[0]&isFreed == 0 && !yield(at, r) {
+				return
+			}
+			at = next
+		}
+	}
+}
+
+// clone copies a chunk, whose stamps readers may be writing.
+func (l layout) clone(chunk []byte) []byte {
+	clone := make([]byte, len(chunk), max(len(chunk), 16)) // the allocator aligns nothing smaller
+	if !l.stamped {
+		copy(clone, chunk)
+		return clone
+	}
+	for at := 0; at < len(chunk); {
+		n := l.lengthOf(chunk[at:])
+		copy(clone[at:], chunk[at:at+n-8])
+		l.stamp(clone[at:]).Store(l.stamp(chunk[at:]).Load())
+		at += n
+	}
+	return clone
+}
+
+// weigh estimates the heap bytes of a key: its record, its share of the freed
+// ones and of the index, and its box.
+func (l layout) weigh(r record, box value.Value) int64 {
+	const indexShare, boxSlot = 10, 18
+	n := l.lengthOf(r)
+	if n += n/8 + indexShare; box != nil {
+		n += boxSlot + box.Size()
+	}
+	return int64(n)
+}

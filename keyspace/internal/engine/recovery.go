@@ -1,0 +1,190 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/cinnabar/cinnabar/internal/arena"
+	"github.com/cinnabar/cinnabar/keyspace/internal/value"
+)
+
+// A recovery applies the effects in a snapshot and a log to a new Engine, through
+// the primitives that noted them. Nothing expires and nothing is refused meanwhile,
+// and nothing else uses the Engine, so it takes no locks.
+type recovery struct {
+	engine  *Engine
+	op      Op
+	editing bool
+	name    []byte // of the last key, which outlives its effect
+	bounded bool
+}
+
+// BoundRecovery makes Replay keep within the bound as it goes. That suits a
+// snapshot with no log after it, where no key comes back.
+func (e *Engine) BoundRecovery() { e.recovery.bounded = e.bound != nil }
+
+// Replay applies whole effects, before Start.
+func (e *Engine) Replay(effects []byte) (err error) {
+	var effect value.Effect
+	for len(effects) > 0 && err == nil {
+		n := effect.Read(effects)
+		if n == 0 {
+			return value.ErrBadEffect
+		}
+		effects, err = effects[n:], e.Apply(&effect)
+	}
+	return err
+}
+
+// AbandonKey drops the key that a snapshot was in the middle of when it failed.
+func (e *Engine) AbandonKey() {
+	if r := e.recovery; r.editing {
+		r.op.key.EndEdit(Failed)
+		r.editing = false
+	}
+}
+
+// Apply is Replay for one effect.
+func (e *Engine) Apply(effect *value.Effect) error {
+	r := e.recovery
+	if !effect.Verb.OnKey() {
+		if !r.editing {
+			return value.ErrBadEffect
+		}
+		v := r.op.edit.value
+		if r.op.journal.Changes++; r.bounded && r.op.journal.Changes%256 == 0 && int64(v.Size()) > e.bound.tolerated() {
+			return ErrOutOfMemory
+		}
+		return v.Apply(*effect)
+	}
+	if r.endEdit(); effect.Verb == value.Usage {
+		if k := &r.op.key; k.op != nil && e.layout.stamped {
+			k.restoreStamp(uint64(effect.N))
+			e.bound.tick.Store(max(e.bound.tick.Load(), uint64(effect.N)&tickMask))
+		}
+		return nil
+	}
+	if err := r.endKey(); err != nil {
+		return err
+	}
+	if effect.N < 0 {
+		return value.ErrBadEffect
+	}
+	r.name = append(r.name[:0], effect.Name...)
+	op := &r.op
+	op.engine, op.mode, op.micros = e, writing, -1 // before every deadline
+	k := op.Handle(arena.Text(r.name))
+	op.want(shardIndex(k.hash))
+	return r.applyToKey(k, effect)
+}
+
+func (r *recovery) applyToKey(k *Key, effect *value.Effect) error {
+	entry, form := k.Entry(), value.Form(min(uint64(effect.M), value.Forms))
+	switch verb := effect.Verb; {
+	case verb == value.PutText:
+		k.replace(&Entry{value.StoreText(effect.Text), effect.Deadline()}, untimed)
+	case verb == value.PutCounter:
+		return k.PutCounter(effect.M, effect.Deadline())
+	case verb == value.Create && form.Editable():
+		k.Delete()
+		k.beginEdit(form)
+		k.entry.deadline, r.editing = effect.Deadline(), true
+		k.op.journal.Changes++ // even with no element
+	case verb == value.Edit && form.Editable() && entry != nil && entry.Form.Kind() == form.Kind():
+		k.beginEdit(form)
+		r.editing = true
+	case verb == value.Delete || verb == value.Expired || verb == value.Evicted:
+		k.Delete()
+	case verb == value.SetDeadline && entry != nil:
+		k.SetDeadline(effect.Deadline())
+	case (verb == value.Rename || verb == value.Copy) && effect.Text != k.name:
+		source := k.op.Key(effect.Text)
+		if source.Entry() == nil {
+			return value.ErrBadEffect
+		}
+		k.op.want(shardIndex(source.hash))
+		return source.transfer(k, verb)
+	case verb == value.Flush:
+		for i := range shardCount {
+			k.op.want(uint8(i))
+		}
+		k.op.flush()
+		*k = Key{}
+	default:
+		return value.ErrBadEffect
+	}
+	return nil
+}
+
+func (r *recovery) endEdit() {
+	if r.editing {
+		r.op.key.EndEdit(Edited)
+		r.editing = false
+	}
+}
+
+func (r *recovery) endKey() error {
+	op := &r.op
+	if len(op.held) == 0 {
+		return nil
+	}
+	op.settle()
+	op.held, op.growth = op.held[:0], growth{}
+	if r.bounded && r.engine.bound.bytes.Load() > r.engine.bound.max {
+		return r.engine.fit()
+	}
+	return nil
+}
+
+// tolerated is the most that may be loaded. Rebuilt, a database may come out a
+// little larger than it was, and a full one must load under the bound that it had.
+func (b *bound) tolerated() int64 { return b.max + min(b.max/16+b.reserve(), b.max/4) }
+
+// fit brings a recovered Engine within its bound.
+func (e *Engine) fit() error {
+	b := e.bound
+	if e.sweepForRoom(); b.fixed.Load() > b.tolerated() {
+		return fmt.Errorf("%w: the data takes over %d bytes, and MaxMemory is %d", ErrOutOfMemory, b.fixed.Load(), b.max)
+	}
+	for before := int64(math.MaxInt64); b.Evict && b.bytes.Load() < before; {
+		before = b.bytes.Load()
+		e.evict(before, &writtenKeys{})
+	}
+	return nil
+}
+
+// Start ends recovery. It reclaims what has expired meanwhile and enforces the
+// bound, both through log, which may be nil. If the data cannot fit, it has
+// logged nothing.
+func (e *Engine) Start(log Log) error {
+	r := e.recovery
+	r.endEdit()
+	if err := r.endKey(); err != nil {
+		return err
+	}
+	e.recovery = nil
+	if log != nil {
+		e.log = &logger{Log: refusal{}} // so that it all waits in the backlog
+	}
+	for e.keys.Load() > 0 && e.sweep() {
+		continue
+	}
+	if e.bound != nil {
+		if err := e.fit(); err != nil {
+			return err
+		}
+	}
+	if log != nil {
+		e.log.Log = log
+		_ = e.log.catchUp() // or else before the first write
+	}
+	e.expiries.Store(0)
+	e.evictions.Store(0)
+	e.resetAlarm()
+	return nil
+}
+
+// refusal is a Log that takes nothing.
+type refusal struct{ Log }
+
+func (refusal) Append([]byte) (uint64, error) { return 0, ErrClosed }

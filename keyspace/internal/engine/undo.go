@@ -1,0 +1,105 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/cinnabar/cinnabar/keyspace/internal/value"
+)
+
+// A step is how to take back one change: an edit if it has a value, a flush if it
+// has stores, and otherwise the replacement of an entry.
+type step struct {
+	name string
+	hash uint64
+
+	old   Entry
+	times elementTimes
+	stamp uint64
+
+	edited    value.Value
+	firstUndo int // in the journal
+	size      int // before the edit
+
+	stores *[shardCount]*store
+}
+
+// A savepoint is a state of an Op that it can roll back to.
+type savepoint struct{ steps, effects, touched, afterCommit int }
+
+func (op *Op) savepoint() savepoint {
+	return savepoint{len(op.steps), len(op.journal.Effects), len(op.touched), len(op.afterCommit)}
+}
+
+// conclude ends a command that began at sp and returned err. It takes back one
+// that failed or does not fit. An Op that cannot undo relies on its command to
+// fail before it changes anything.
+func (op *Op) conclude(sp savepoint, err error) error {
+	if !op.journal.Undoable {
+		return err
+	}
+	if op.engine.bound != nil && err == nil {
+		err = op.admit()
+	}
+	if err != nil {
+		op.rollBack(sp)
+	}
+	return err
+}
+
+func (op *Op) rollBack(sp savepoint) {
+	var swollen []string
+	for i := len(op.steps) - 1; i >= sp.steps; i-- {
+		st := &op.steps[i]
+		if st.stores != nil {
+			op.swapStores(st.stores)
+			continue
+		}
+		k := op.keyOf(st.name, st.hash)
+		if k.find(); st.edited == nil {
+			k.place(&st.old, st.times)
+			k.restoreStamp(st.stamp)
+			continue
+		}
+		op.journal.RollBack(st.edited, st.firstUndo)
+		if k.refresh(); st.edited.Size() > st.size+st.size/32 {
+			swollen = append(swollen, st.name)
+		}
+	}
+	clear(op.steps[sp.steps:])
+	op.steps, op.journal.Effects = op.steps[:sp.steps], op.journal.Effects[:sp.effects]
+	op.touched, op.afterCommit = op.touched[:sp.touched], op.afterCommit[:sp.afterCommit]
+	if sp.steps == 0 { // or earlier steps might point to the values
+		op.tighten(swollen)
+	}
+}
+
+// tighten gives back the room that collections made for writes that did not stand.
+// It was at least a 32nd of each, so the copy costs no more than those writes did.
+func (op *Op) tighten(keys []string) {
+	slices.Sort(keys)
+	for _, name := range slices.Compact(keys) {
+		k := op.Key(name)
+		if k.find(); k.entry.Box != nil && k.entry.Form.Editable() {
+			entry := k.entry
+			entry.Box = entry.Box.Clone()
+			k.place(&entry, k.rec.times())
+		}
+	}
+}
+
+// remember notes how to bring back the entry that k is about to lose.
+func (k *Key) remember() {
+	op := k.op
+	op.steps = append(op.steps, step{name: k.name, hash: k.hash})
+	if k.rec == nil {
+		return
+	}
+	st := &op.steps[len(op.steps)-1]
+	if st.old, st.times = k.entry, k.rec.times(); st.old.Box == nil && st.old.Form != value.TextForm {
+		op.saved = append(op.saved, st.old.Inline...)
+		st.old.Inline = op.saved[len(op.saved)-len(st.old.Inline):]
+	}
+	if l := op.engine.layout; l.stamped {
+		st.stamp = l.stamp(k.rec).Load()
+	}
+}

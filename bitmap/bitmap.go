@@ -27,7 +27,12 @@ var (
 // must not be copied: use [Bitmap.Clone].
 type Bitmap struct {
 	_ nocopy.Marker
+	contents
+}
 
+// contents has the marshalers, whose receivers must be values, or a Bitmap in a
+// map or an interface would encode as nothing. The marker forbids that on Bitmap.
+type contents struct {
 	// The offsets are cut into chunks of 65,536, each named by a key: the upper
 	// 16 bits. Between calls, as Check in export_test.go asserts:
 	//   - a chunk is either one of the blocks or in sparse, never both;
@@ -47,7 +52,7 @@ type Bitmap struct {
 // to hold that bit, even to clear it.
 //
 // Cost: O(1) where b is dense. Where it is sparse, O(log n) for n set bits, and
-// a move of at most about 1 MiB. Redis: SETBIT.
+// a move of at most 40 KiB. Redis: SETBIT.
 func (b *Bitmap) SetBit(offset uint32, on bool) (was bool) {
 	if length := int(offset/8) + 1; length > int(b.length) {
 		b.growForBit(length)
@@ -143,7 +148,7 @@ func (b *Bitmap) Clear() { *b = Bitmap{} }
 //
 // Cost: the size of b in memory. Redis: COPY.
 func (b *Bitmap) Clone() *Bitmap {
-	c := &Bitmap{blocks: slices.Clone(b.blocks), sparse: b.sparse.clone(), count: b.count, length: b.length}
+	c := &Bitmap{contents: contents{blocks: slices.Clone(b.blocks), sparse: b.sparse.clone(), count: b.count, length: b.length}}
 	for i := range c.blocks {
 		k := &c.blocks[i]
 		k.words, k.slab = slices.Clone(k.words), 0

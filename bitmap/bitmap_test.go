@@ -67,7 +67,7 @@ func FuzzFromRoaring(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, p []byte) {
 		b, err := bitmap.FromRoaring(p)
-		if errors.Is(err, bitmap.ErrCorrupt) {
+		if errors.Is(err, bitmap.ErrCorrupt) || errors.Is(err, errors.ErrUnsupported) {
 			return
 		}
 		if err := errors.Join(err, b.Check()); err != nil || b.MemoryUsage() > 512+16*len(p) {

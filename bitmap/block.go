@@ -15,9 +15,6 @@ const (
 	chunkWords = portable.ChunkWords
 )
 
-// A chunk is a read-only view of one chunk in either form.
-type chunk = portable.Chunk
-
 // keyOf returns the key of the chunk that holds a bit offset. Keys are ints so
 // that a range of them can end past the last one.
 func keyOf(offset int64) int { return int(offset >> 16) }
@@ -36,10 +33,6 @@ type block struct {
 
 // bits returns a bitset that shares k's words.
 func (k *block) bits() *bitset.BitSet { return bitset.From(k.words) }
-
-func (k *block) chunk() chunk {
-	return chunk{Key: k.key, Kind: portable.Words, Count: k.count, Words: k.words}
-}
 
 func (k *block) wordsBytes() int32 { return 8 * int32(cap(k.words)) }
 

@@ -61,10 +61,6 @@ func (b *Bitmap) WriteAt(p []byte, offset int64) (n int, err error) {
 	return len(p), nil
 }
 
-// fewReads is the most set bits that are quicker to look up one by one than to
-// copy out of roaring.
-const fewReads = 64
-
 // read fills p, which is all zeros and ends within the length, from offset.
 func (b *Bitmap) read(p []byte, offset int) {
 	from, to := 8*int64(offset), 8*int64(offset+len(p))
@@ -73,7 +69,7 @@ func (b *Bitmap) read(p []byte, offset int) {
 		readChunk(p, offset, b.blocks[i].key, b.blocks[i].words)
 	}
 	count := b.sparse.count(from, to)
-	if count > fewReads {
+	if count > 2*fewReads {
 		b.readSparse(p, offset)
 		return
 	}
@@ -84,10 +80,11 @@ func (b *Bitmap) read(p []byte, offset int) {
 }
 
 func (b *Bitmap) readSparse(p []byte, offset int) {
-	for _, c := range b.sparse.window(offset/chunkBytes, (offset+len(p)-1)/chunkBytes+1) {
+	last := (offset + len(p) - 1) / chunkBytes
+	for key := b.sparse.nextKey(offset / chunkBytes); key <= last; key = b.sparse.nextKey(key + 1) {
 		var words [chunkWords]uint64
-		c.OrInto(words[:])
-		readChunk(p, offset, c.Key, words[:])
+		b.sparse.orInto(words[:], key)
+		readChunk(p, offset, uint16(key), words[:])
 	}
 }
 
@@ -132,19 +129,23 @@ func (b *Bitmap) writeChunk(key, at int, p []byte) {
 // set bits, and p has added.
 func (b *Bitmap) writeSparse(key, at int, p []byte, count, added int) {
 	from := firstBit(key) + 8*int64(at)
-	removed := b.sparse.remove(from, from+8*int64(len(p)), count)
+	to := from + 8*int64(len(p))
+	removed := int(b.sparse.count(from, to))
+	if removed > 0 {
+		b.editSparse(key, func(p *part) { p.remove(from, to, count, removed) })
+	}
 	b.count += int64(added - removed)
 	count -= removed
 	for added > 0 {
 		var words [64]uint64
+		var buffer [64]uint32
 		n := min(len(p), 8*len(words))
 		if ones := writeWords(words[:], p[:n], 0); ones > 0 {
-			b.needSparse().add(from, words[:wordsFor(n)], count)
+			b.addSparse(appendOffsets(buffer[:0], from, words[:wordsFor(n)]), count)
 			count, added = count+ones, added-ones
 		}
 		p, from = p[n:], from+8*int64(n)
 	}
-	b.sparse = b.sparse.trimmed()
 }
 
 // countUpTo counts the set bits in p, but may stop once it has reached limit.

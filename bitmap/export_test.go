@@ -3,6 +3,7 @@ package bitmap
 import (
 	"errors"
 	"fmt"
+	"math/bits"
 	"reflect"
 	"slices"
 
@@ -11,8 +12,8 @@ import (
 
 // Forms returns how many chunks are dense and how many are sparse.
 func (b *Bitmap) Forms() (dense, sparse int) {
-	if b.sparse != nil {
-		sparse = int(b.sparse.chunks)
+	for key := b.sparse.nextKey(0); key < noKey; key = b.sparse.nextKey(key + 1) {
+		sparse++
 	}
 	return len(b.blocks), sparse
 }
@@ -65,25 +66,44 @@ func (s *sparse) check() error {
 	if s == nil {
 		return nil
 	}
-	chunks, err := portable.Parse(portable.Encode(s.all()))
+	if len(s.parts) == 0 || len(s.parts) != bits.OnesCount32(s.present) {
+		return fmt.Errorf("%d parts are recorded as %b", len(s.parts), s.present)
+	}
+	for i := range noKey / partKeys {
+		if p := s.part(i); p != nil {
+			if err := p.check(i); err != nil {
+				return fmt.Errorf("part %d: %w", i, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (p *part) check(number int) error {
+	data, _ := p.set.ToBytes()
+	chunks, err := portable.Parse(data)
 	switch {
 	case err != nil:
 		return err
-	case len(chunks) == 0 || len(chunks) != int(s.chunks) || s.peak < s.chunks:
-		return fmt.Errorf("%d sparse chunks are recorded as %d, at most %d", len(chunks), s.chunks, s.peak)
-	case !s.runs && slices.ContainsFunc(chunks, func(c chunk) bool { return c.Kind == portable.Runs }):
-		return errors.New("there are unrecorded runs")
+	case len(chunks) == 0 || len(chunks) != int(p.chunks) || p.slots < p.chunks || uint64(p.count) != p.set.GetCardinality():
+		return fmt.Errorf("%d chunks and their bits are recorded as %+v", len(chunks), *p)
+	case p.low > p.set.Minimum() || p.high < p.set.Maximum():
+		return fmt.Errorf("a bit is outside %d to %d", p.low, p.high)
+	case slices.ContainsFunc(chunks, func(c portable.Chunk) bool {
+		return partOf(int(c.Key)) != number || c.Touching || c.Kind == portable.Runs && !p.runs
+	}):
+		return errors.New("a chunk is out of place, or has runs that touch or are unrecorded")
 	}
 	dataBytes, followed := 0, 0
 	for _, c := range chunks {
-		dataBytes += max(len(c.Data), 2*int(s.room[c.Key]))
-		if s.room[c.Key] > 0 {
+		dataBytes += max(int(adopt(p.chunk(int(c.Key))).dataBytes), 2*int(p.room[c.Key]))
+		if p.room[c.Key] > 0 {
 			followed++
 		}
 	}
 	// Roaring counts a few bytes of header for some kinds of chunk.
-	if off := int(s.dataBytes) - dataBytes; followed != len(s.room) || max(off, -off) > 32*int(s.peak) {
-		return fmt.Errorf("%d bytes and %d edited chunks are recorded as %d and %d", dataBytes, followed, s.dataBytes, len(s.room))
+	if off := int(p.dataBytes) - dataBytes; followed != len(p.room) || max(off, -off) > 32*int(p.slots) {
+		return fmt.Errorf("%d bytes and %d edited chunks are recorded as %d and %d", dataBytes, followed, p.dataBytes, len(p.room))
 	}
 	return nil
 }

@@ -1,10 +1,17 @@
 package bitmap
 
-import "github.com/cinnabar/cinnabar/bitmap/internal/wide"
+import (
+	"github.com/bits-and-blooms/bitset"
 
-// A folder combines the chunks that the operands have for one key.
+	"github.com/cinnabar/cinnabar/bitmap/internal/wide"
+)
+
+// A folder combines the pieces that the operands have for one key.
 type folder struct {
-	result   []uint64 // set by the caller, and perhaps not clear
+	// The caller sets these. result need not be clear.
+	key, extent int
+	result      []uint64
+
 	expanded []uint64 // an operand that is not words of the same width already
 	repeated []uint64 // for OpOne, the bits seen more than once
 }
@@ -15,21 +22,36 @@ func (f *folder) cleared(words *[]uint64) []uint64 {
 	return *words
 }
 
-// words returns c as words of the folder's width, valid until the next call.
-func (f *folder) words(c *chunk) []uint64 {
-	if len(c.Words) == len(f.result) {
-		return c.Words
+// fits reports whether p is words of the folder's width.
+func (f *folder) fits(p *piece) bool { return p.block != nil && len(p.block.words) == len(f.result) }
+
+// orInto sets p's bits in dst.
+func (f *folder) orInto(dst []uint64, p *piece) {
+	if p.block == nil {
+		p.sparse.orInto(dst, f.key)
+	} else {
+		wide.Or.Apply(dst[:len(p.block.words)], dst, p.block.words)
 	}
-	c.OrInto(f.cleared(&f.expanded))
+}
+
+// words returns p as words of the folder's width, valid until the next call.
+func (f *folder) words(p *piece) []uint64 {
+	if f.fits(p) {
+		return p.block.words
+	}
+	f.orInto(f.cleared(&f.expanded), p)
 	return f.expanded
 }
 
-// fold sets f.result to op of two or more chunks.
-func (f *folder) fold(op Op, chunks []chunk) {
-	first, rest := &chunks[0], chunks[1:]
+// fold sets f.result to op of two or more pieces, or OpNot of one.
+func (f *folder) fold(op Op, pieces []piece) {
+	first, rest := &pieces[0], pieces[1:]
 	switch op {
+	case OpNot:
+		copy(f.result, f.words(first))
+		bitset.From(f.result).FlipRange(0, 8*uint(f.extent))
 	case OpOr:
-		f.union(chunks)
+		f.union(pieces)
 	case OpAnd:
 		f.chain(wide.And, first, rest)
 	case OpXor:
@@ -44,15 +66,15 @@ func (f *folder) fold(op Op, chunks []chunk) {
 		f.union(rest)
 		wide.And.Apply(f.result, f.result, f.words(first))
 	default:
-		f.exactlyOne(chunks)
+		f.exactlyOne(pieces)
 	}
 }
 
 // chain applies op from left to right.
-func (f *folder) chain(op wide.Op, first *chunk, rest []chunk) {
-	left := first.Words
-	if len(left) != len(f.result) {
-		copy(f.result, f.words(first))
+func (f *folder) chain(op wide.Op, first *piece, rest []piece) {
+	left := f.words(first)
+	if !f.fits(first) {
+		copy(f.result, left)
 		left = f.result
 	}
 	for i := range rest {
@@ -62,32 +84,32 @@ func (f *folder) chain(op wide.Op, first *chunk, rest []chunk) {
 }
 
 // union takes blocks eight at a time, which keeps several reads from memory in
-// flight, and reads no more of them for a piece that has every bit set.
-func (f *folder) union(chunks []chunk) {
+// flight, and reads no more of them for a strip that has every bit set.
+func (f *folder) union(pieces []piece) {
 	clear(f.result)
 	var group [8][]uint64
-	var full [chunkWords / pieceWords]bool
+	var full [chunkWords / stripWords]bool
 	n := 0
-	for i := range chunks {
-		if c := &chunks[i]; len(c.Words) != len(f.result) {
-			c.OrInto(f.result)
-		} else if group[n], n = c.Words, n+1; n == len(group) {
-			orPieces(f.result, group[:], &full)
+	for i := range pieces {
+		if p := &pieces[i]; !f.fits(p) {
+			f.orInto(f.result, p)
+		} else if group[n], n = p.block.words, n+1; n == len(group) {
+			orStrips(f.result, group[:], &full)
 			n = 0
 		}
 	}
-	orPieces(f.result, group[:n], &full)
+	orStrips(f.result, group[:n], &full)
 }
 
-const pieceWords = 128
+const stripWords = 128
 
-// orPieces adds up to eight operands to the pieces of dst that are not full.
-func orPieces(dst []uint64, group [][]uint64, full *[chunkWords / pieceWords]bool) {
-	for piece, from := 0, 0; from < len(dst); piece, from = piece+1, from+pieceWords {
-		switch part := dst[from:min(from+pieceWords, len(dst))]; {
-		case full[piece]:
+// orStrips adds up to eight operands to the strips of dst that are not full.
+func orStrips(dst []uint64, group [][]uint64, full *[chunkWords / stripWords]bool) {
+	for strip, from := 0, 0; from < len(dst); strip, from = strip+1, from+stripWords {
+		switch part := dst[from:min(from+stripWords, len(dst))]; {
+		case full[strip]:
 		case len(group) == 8:
-			full[piece] = orEight(part, (*[8][]uint64)(group), from)
+			full[strip] = orEight(part, (*[8][]uint64)(group), from)
 		default:
 			for _, words := range group {
 				wide.Or.Apply(part, part, words[from:])
@@ -110,11 +132,11 @@ func orEight(dst []uint64, src *[8][]uint64, from int) (full bool) {
 	return common == ^uint64(0)
 }
 
-func (f *folder) exactlyOne(chunks []chunk) {
+func (f *folder) exactlyOne(pieces []piece) {
 	seen, repeated := f.result, f.cleared(&f.repeated)[:len(f.result)]
 	clear(seen)
-	for i := range chunks {
-		for j, w := range f.words(&chunks[i])[:len(seen)] {
+	for i := range pieces {
+		for j, w := range f.words(&pieces[i])[:len(seen)] {
 			repeated[j] |= seen[j] & w
 			seen[j] |= w
 		}

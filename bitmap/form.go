@@ -49,10 +49,8 @@ func (b *Bitmap) search(key int) (i int, dense bool) {
 // promote turns a sparse chunk, which may be empty, into the block at index i.
 func (b *Bitmap) promote(i, key int) {
 	k := block{key: uint16(key), words: newWords(wordsFor(b.extent(key)))}
-	for _, c := range b.cutSparse(key, key+1) {
-		c.OrInto(k.words)
-		k.count = c.Count
-	}
+	b.sparse.orInto(k.words, key)
+	k.count = int32(b.dropSparse(key))
 	b.blocks = slices.Insert(b.blocks, i, k)
 	b.wordsBytes += k.wordsBytes()
 }
@@ -71,7 +69,7 @@ func (b *Bitmap) demote(i int) {
 	k := b.blocks[i]
 	b.removeBlocks(i, i+1)
 	if k.count > 0 {
-		b.needSparse().add(firstBit(int(k.key)), k.words, 0)
+		b.addSparse(appendOffsets(make([]uint32, 0, k.count), firstBit(int(k.key)), k.words), 0)
 	}
 }
 
@@ -88,30 +86,20 @@ func (b *Bitmap) removeBlocks(i, j int) {
 	b.leaveSlabs(first, last)
 }
 
-func (b *Bitmap) needSparse() *sparse {
-	if b.sparse == nil {
-		b.sparse = newSparse()
-	}
-	return b.sparse
+// addSparse sets the bits at offsets, in one sparse chunk that has count set bits
+// and none of those. It leaves b.count to the caller.
+func (b *Bitmap) addSparse(offsets []uint32, count int) {
+	b.editSparse(keyOf(int64(offsets[0])), func(p *part) { p.add(offsets, count) })
 }
 
 // setSparse flips a bit in a sparse chunk that has count set bits.
 func (b *Bitmap) setSparse(offset uint32, on bool, count int) {
-	b.needSparse().flip(offset, on, count)
+	b.editSparse(keyOf(int64(offset)), func(p *part) { p.flip(offset, on, count) })
 	if on {
 		b.count++
 	} else {
 		b.count--
-		b.sparse = b.sparse.trimmed()
 	}
-}
-
-// cutSparse removes and returns the sparse chunks with from <= key < to,
-// leaving b.count to the caller.
-func (b *Bitmap) cutSparse(from, to int) []chunk {
-	chunks := b.sparse.cut(from, to)
-	b.sparse = b.sparse.trimmed()
-	return chunks
 }
 
 // grow extends b with zeros to a greater length.
@@ -143,8 +131,8 @@ func (b *Bitmap) truncate(length int) {
 		b.writeChunk(key, at, zeros[:b.extent(key)-at])
 		key++
 	}
-	for _, c := range b.cutSparse(key, noKey) {
-		b.count -= int64(c.Count)
+	for last := b.sparse.previous(maxBits - 1); last >= firstBit(key); last = b.sparse.previous(last) {
+		b.count -= int64(b.dropSparse(keyOf(last)))
 	}
 	i, _ := b.find(key)
 	for _, k := range b.blocks[i:] {

@@ -26,10 +26,13 @@ func TestMemory(t *testing.T) {
 		copies, limit int
 		build         func() *bitmap.Bitmap
 	}{
-		"calendar":  {5000, 96, func() *bitmap.Bitmap { return of(1, 30) }},
-		"scattered": {20, 64 << 10, func() *bitmap.Bitmap { return random(1000, 1<<32) }},
-		"sparse":    {2, 1 << 20, func() *bitmap.Bitmap { return random(150_000, 1<<26) }},
-		"dense":     {2, 140 << 10, func() *bitmap.Bitmap { return random(200_000, 1<<20) }},
+		"calendar":    {5000, 96, func() *bitmap.Bitmap { return of(1, 30) }},
+		"scattered":   {20, 64 << 10, func() *bitmap.Bitmap { return random(1000, 1<<32) }},
+		"sparse":      {2, 1 << 20, func() *bitmap.Bitmap { return random(150_000, 1<<26) }},
+		"one chunk":   {5000, 320, func() *bitmap.Bitmap { return of(1 << 20) }},
+		"every chunk": {1, 6 << 20, func() *bitmap.Bitmap { return random(200_000, 1<<32) }},
+		"union":       {20, 140 << 10, func() *bitmap.Bitmap { b := random(1000, 1<<32); return bitmap.Or(b, random(1000, 1<<32-99)) }},
+		"dense":       {2, 140 << 10, func() *bitmap.Bitmap { return random(200_000, 1<<20) }},
 		"thinned result": {2, 140 << 10, func() *bitmap.Bitmap {
 			const chunks = 200
 			ones := must(bitmap.FromBytes(bytes.Repeat([]byte{0xff}, chunks*chunkBytes)))

@@ -3,6 +3,8 @@ package bitmap
 import (
 	"fmt"
 	"math"
+
+	"github.com/cinnabar/cinnabar/internal/enum"
 )
 
 // An Op is a way to combine bitmaps.
@@ -21,27 +23,31 @@ const (
 )
 
 var opSpecs = [...]struct {
-	name         string
 	fewest, most int
 	takes        string
 }{
-	OpAnd:   {"AND", 1, math.MaxInt, "at least one operand"},
-	OpOr:    {"OR", 1, math.MaxInt, "at least one operand"},
-	OpXor:   {"XOR", 1, math.MaxInt, "at least one operand"},
-	OpNot:   {"NOT", 1, 1, "exactly one operand"},
-	OpDiff:  {"DIFF", 2, math.MaxInt, "at least two operands"},
-	OpDiff1: {"DIFF1", 2, math.MaxInt, "at least two operands"},
-	OpAndOr: {"ANDOR", 2, math.MaxInt, "at least two operands"},
-	OpOne:   {"ONE", 1, math.MaxInt, "at least one operand"},
+	OpAnd:   {1, math.MaxInt, "at least one operand"},
+	OpOr:    {1, math.MaxInt, "at least one operand"},
+	OpXor:   {1, math.MaxInt, "at least one operand"},
+	OpNot:   {1, 1, "exactly one operand"},
+	OpDiff:  {2, math.MaxInt, "at least two operands"},
+	OpDiff1: {2, math.MaxInt, "at least two operands"},
+	OpAndOr: {2, math.MaxInt, "at least two operands"},
+	OpOne:   {1, math.MaxInt, "at least one operand"},
+}
+
+var opNames = enum.Names[Op]{
+	OpAnd: "AND", OpOr: "OR", OpXor: "XOR", OpNot: "NOT", OpDiff: "DIFF", OpDiff1: "DIFF1", OpAndOr: "ANDOR", OpOne: "ONE",
 }
 
 // String returns the name that Redis's BITOP gives op.
-func (op Op) String() string {
-	if int(op) >= len(opSpecs) {
-		return fmt.Sprintf("Op(%d)", uint8(op))
-	}
-	return opSpecs[op].name
-}
+func (op Op) String() string { return opNames.String(op) }
+
+// MarshalText returns the name that [Op.String] does. An unknown value is an error.
+func (op Op) MarshalText() ([]byte, error) { return opNames.Marshal(op) }
+
+// UnmarshalText reads the name that [Op.String] returns, in either case.
+func (op *Op) UnmarshalText(text []byte) error { return opNames.Unmarshal(op, text) }
 
 func (op Op) check(operands int) error {
 	if int(op) >= len(opSpecs) {
@@ -64,9 +70,6 @@ func (op Op) check(operands int) error {
 func Combine(op Op, bs ...*Bitmap) (*Bitmap, error) {
 	if err := op.check(len(bs)); err != nil {
 		return nil, err
-	}
-	if op == OpNot {
-		return Not(bs[0]), nil
 	}
 	return combine(op, bs), nil
 }
@@ -96,7 +99,7 @@ func Xor(bs ...*Bitmap) *Bitmap { return combine(OpXor, bs) }
 
 // Not is [Combine] with [OpNot]. Long stretches of set bits in the result take
 // little memory, so the complement of a sparse bitmap is small too.
-func Not(b *Bitmap) *Bitmap { return complement(orEmpty(b)) }
+func Not(b *Bitmap) *Bitmap { return combine(OpNot, []*Bitmap{b}) }
 
 // AndCount returns And(bs...).Count() without building the result.
 func AndCount(bs ...*Bitmap) int64 { return combineCount(OpAnd, bs) }

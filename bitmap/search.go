@@ -128,7 +128,7 @@ func (s *sparse) yieldChunk(first int64, yield func(uint32) bool) bool {
 	count := s.chunkCount(key)
 	if count > fewReads {
 		var words [chunkWords]uint64
-		s.window(key, key+1)[0].OrInto(words[:])
+		s.orInto(words[:], key)
 		return yieldWords(key, words[:], yield)
 	}
 	offsets := [fewReads]uint32{uint32(first)}

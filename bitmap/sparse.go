@@ -1,277 +1,163 @@
 package bitmap
 
 import (
-	"bytes"
 	"math/bits"
-
-	"github.com/RoaringBitmap/roaring/v2"
-
-	"github.com/cinnabar/cinnabar/bitmap/internal/portable"
+	"slices"
 )
 
+// Adding a chunk to a roaring bitmap moves all the later ones, so the keys are
+// dealt out to several, partKeys to each.
+const partKeys = noKey / 32
+
 // sparse holds the chunks that are not blocks. A nil *sparse reads as empty.
-//
-// Roaring neither reports the memory that it holds nor gives any back, so
-// sparse follows the capacity of each array that it edits, and rebuilds those
-// that are mostly unused.
 type sparse struct {
-	set *roaring.Bitmap
-	// room is the capacity of each edited chunk that has outgrown fewValues.
-	// Any other chunk has no capacity to spare.
-	room      map[uint16]uint16
-	dataBytes int32 // the capacity of all the chunks' values
-	chunks    int32
-	peak      int32 // the most chunks that set's directory has held
-	runs      bool  // some chunks may be held as runs
+	present uint32 // bit i stands for the part that starts at key i*partKeys
+	parts   []part // in order; none is empty between calls
 }
 
-// fewValues is how many values a chunk holds before its capacity is followed.
-const fewValues = 4
+func partOf(key int) int { return key / partKeys }
 
-func newSparse() *sparse { return &sparse{set: roaring.New()} }
+// below returns how many parts have a number below i.
+func (s *sparse) below(i int) int { return bits.OnesCount32(s.present & (1<<uint(i) - 1)) }
 
-// adopt makes s hold set, which has no capacity to spare, and returns the
-// number of set bits.
-func (s *sparse) adopt(set *roaring.Bitmap) int64 {
-	stats := set.Stats()
-	data := stats.ArrayContainerBytes + stats.BitmapContainerBytes + stats.RunContainerBytes
-	*s = sparse{
-		set:       set,
-		dataBytes: int32(data),
-		chunks:    int32(stats.Containers),
-		peak:      int32(stats.Containers),
-		runs:      stats.RunContainers > 0,
-	}
-	return int64(stats.Cardinality)
-}
-
-// sparseOf returns a copy of chunks, which must be valid, or nil if there are none.
-func sparseOf(chunks []chunk) *sparse {
-	if len(chunks) == 0 {
+// part returns the part with a number, or nil.
+func (s *sparse) part(i int) *part {
+	if s == nil || s.present>>uint(i)&1 == 0 {
 		return nil
 	}
-	s, set := new(sparse), roaring.New()
-	must(set.UnmarshalBinary(portable.Encode(chunks)))
-	s.adopt(set)
+	return &s.parts[s.below(i)]
+}
+
+// numbers returns a bit for each part.
+func (s *sparse) numbers() uint32 {
+	if s == nil {
+		return 0
+	}
+	return s.present
+}
+
+// with returns s, which it may change, with p as part i, unless p is empty.
+func (s *sparse) with(i int, p part) *sparse {
+	if p.chunks == 0 {
+		return s
+	}
+	if s == nil {
+		s = new(sparse)
+	}
+	s.present, s.parts = s.present|1<<i, slices.Insert(s.parts, s.below(i), p)
 	return s
 }
 
-// must is for errors that only a broken invariant can cause.
-func must(err error) {
-	if err != nil {
-		panic("bitmap: " + err.Error())
+// editSparse calls edit on the part that has or would have a chunk, and lets go
+// of what is then unused. It leaves b.count to the caller.
+func (b *Bitmap) editSparse(key int, edit func(*part)) {
+	s, i := b.sparse, partOf(key)
+	p := s.part(i)
+	if p == nil {
+		p = newPart()
+		edit(p)
+		b.sparse = s.with(i, *p)
+		return
 	}
+	switch edit(p); {
+	case p.chunks == 0 && len(s.parts) == 1:
+		b.sparse = nil
+	case p.chunks == 0:
+		at := s.below(i)
+		s.present, s.parts = s.present&^(1<<i), slices.Concat(s.parts[:at], s.parts[at+1:])
+	case p.chunks < p.slots/4:
+		*p = p.clone()
+	}
+}
+
+// dropSparse removes a sparse chunk, if there is one, and returns its number of
+// set bits. It leaves b.count to the caller.
+func (b *Bitmap) dropSparse(key int) (count int) {
+	if count = b.sparse.chunkCount(key); count > 0 {
+		b.editSparse(key, func(p *part) { p.drop(key, count) })
+	}
+	return count
 }
 
 func (s *sparse) clone() *sparse {
 	if s == nil {
 		return nil
 	}
-	c := new(sparse)
-	c.adopt(s.set.Clone())
-	return c
-}
-
-// trimmed returns nil if s is empty, and otherwise s, without a directory that
-// is mostly unused.
-func (s *sparse) trimmed() *sparse {
-	switch {
-	case s == nil || s.chunks == 0:
-		return nil
-	case s.chunks < s.peak/4:
-		return s.clone()
+	c := &sparse{s.present, make([]part, len(s.parts))}
+	for i := range s.parts {
+		c.parts[i] = s.parts[i].clone()
 	}
-	return s
+	return c
 }
 
 func (s *sparse) memoryUsage() int {
 	if s == nil {
 		return 0
 	}
-	const (
-		fixedBytes = 32 + 80 // s and set
-		headBytes  = 26      // a chunk's slice header, and the rounding of its data
-		slotBytes  = 20      // its 19 bytes in a directory that grows by append
-		mapBytes   = 96
-		entryBytes = 9
-	)
-	n := fixedBytes + headBytes*int(s.chunks) + slotBytes*int(s.peak) + int(s.dataBytes)
-	if s.room != nil {
-		n += mapBytes + entryBytes*len(s.room)
+	const sparseBytes, partBytes = 32, 48
+	n := sparseBytes + partBytes*cap(s.parts)
+	for i := range s.parts {
+		n += s.parts[i].memoryUsage()
 	}
 	return n
 }
 
-func (s *sparse) contains(offset uint32) bool { return s != nil && s.set.Contains(offset) }
+func (s *sparse) contains(offset uint32) bool {
+	p := s.part(partOf(keyOf(int64(offset))))
+	return p != nil && p.set.Contains(offset)
+}
 
 // count returns the number of set bits with from <= offset < to.
-func (s *sparse) count(from, to int64) int64 {
-	if s == nil {
+func (s *sparse) count(from, to int64) (count int64) {
+	if s == nil || from >= to {
 		return 0
 	}
-	return int64(s.set.CardinalityInRange(uint64(from), uint64(to)))
+	for _, p := range s.parts[s.below(partOf(keyOf(from))):s.below(partOf(keyOf(to-1))+1)] {
+		count += int64(p.set.CardinalityInRange(uint64(from), uint64(to)))
+	}
+	return count
 }
 
 func (s *sparse) chunkCount(key int) int { return int(s.count(firstBit(key), firstBit(key+1))) }
 
 // next returns the first set bit at or after from, or maxBits.
 func (s *sparse) next(from int64) int64 {
-	if s != nil && from < maxBits {
-		if at := s.set.NextValue(uint32(from)); at >= 0 {
+	if s == nil {
+		return maxBits
+	}
+	for _, p := range s.parts[s.below(partOf(keyOf(from))):] {
+		if at := p.set.NextValue(uint32(from)); at >= 0 {
 			return at
 		}
 	}
 	return maxBits
 }
 
+// nextKey returns the key of the first chunk at or after key, or noKey.
+func (s *sparse) nextKey(key int) int { return keyOf(s.next(firstBit(key))) }
+
 // previous returns the last set bit at or before from, or -1.
 func (s *sparse) previous(from int64) int64 {
 	if s == nil {
 		return -1
 	}
-	return s.set.PreviousValue(uint32(from))
-}
-
-// all returns a copy of every chunk.
-func (s *sparse) all() []chunk {
-	if s == nil {
-		return nil
+	for _, p := range slices.Backward(s.parts[:s.below(partOf(keyOf(from))+1)]) {
+		if at := p.set.PreviousValue(uint32(from)); at >= 0 {
+			return at
+		}
 	}
-	return chunksOf(s.set)
-}
-
-// window returns a copy of the chunks with from <= key < to.
-func (s *sparse) window(from, to int) []chunk {
-	if from = keyOf(s.next(firstBit(from))); from >= to {
-		return nil
-	}
-	to = keyOf(s.previous(firstBit(to)-1)) + 1
-	mask := roaring.New()
-	mask.AddRange(uint64(firstBit(from)), uint64(firstBit(to)))
-	return chunksOf(roaring.And(s.set, mask))
-}
-
-func chunksOf(set *roaring.Bitmap) []chunk {
-	buf := bytes.NewBuffer(make([]byte, 0, set.GetSerializedSizeInBytes()))
-	_, err := set.WriteTo(buf)
-	must(err)
-	chunks, err := portable.Split(buf.Bytes())
-	must(err)
-	return chunks
+	return -1
 }
 
 // editable reports whether a chunk with count set bits may be edited in place.
 // One that may be held as runs may not, since its size could not be followed.
 func (s *sparse) editable(key, count int) bool {
-	return count <= fewValues || !s.runs || s.room[uint16(key)] > 0
+	return count <= fewValues || !s.part(partOf(key)).mayBeRuns(key)
 }
 
-// flip changes a bit to on, in a chunk that has count set bits.
-func (s *sparse) flip(offset uint32, on bool, count int) {
-	if key := keyOf(int64(offset)); on {
-		s.set.Add(offset)
-		s.resized(key, count, count+1)
-	} else {
-		s.set.Remove(offset)
-		s.resized(key, count, count-1)
+// orInto sets the bits of a chunk in words, which must reach the last of them.
+func (s *sparse) orInto(words []uint64, key int) {
+	if count := s.chunkCount(key); count > 0 {
+		s.part(partOf(key)).orInto(words, key, count)
 	}
-}
-
-// add sets the bits of words, which start at offset first, in a chunk that has
-// count set bits and none of those.
-func (s *sparse) add(first int64, words []uint64, count int) {
-	var buf [128]uint32
-	batch, after := buf[:0], count
-	for i, w := range words {
-		for ; w != 0; w &= w - 1 {
-			batch = append(batch, uint32(first)+uint32(64*i+bits.TrailingZeros64(w)))
-		}
-		if len(batch) > len(buf)-64 || i == len(words)-1 {
-			s.set.AddMany(batch)
-			batch, after = batch[:0], after+len(batch)
-		}
-	}
-	s.resized(keyOf(first), count, after)
-}
-
-// remove clears the bits with from <= offset < to, in a chunk that has count
-// set bits, and returns how many were set.
-func (s *sparse) remove(from, to int64, count int) int {
-	removed := int(s.count(from, to))
-	if removed > 0 {
-		s.set.RemoveRange(uint64(from), uint64(to))
-		s.resized(keyOf(from), count, count-removed)
-	}
-	return removed
-}
-
-// cut removes and returns the chunks with from <= key < to.
-func (s *sparse) cut(from, to int) []chunk {
-	chunks := s.window(from, to)
-	if len(chunks) > 0 {
-		s.set.RemoveRange(uint64(firstBit(from)), uint64(firstBit(to)))
-	}
-	for _, c := range chunks {
-		s.forget(c.Key, max(len(c.Data), 2*int(s.room[c.Key])))
-	}
-	return chunks
-}
-
-// forget accounts for the removal of a chunk that held dataBytes.
-func (s *sparse) forget(key uint16, dataBytes int) {
-	s.dataBytes -= int32(dataBytes)
-	s.chunks--
-	delete(s.room, key)
-}
-
-// resized accounts for an edit that took a chunk from one count to another.
-func (s *sparse) resized(key, before, after int) {
-	followed := int(s.room[uint16(key)])
-	old := max(followed, min(before, portable.MaxArray))
-	if before == 0 && after > 0 {
-		s.chunks++
-		s.peak = max(s.peak, s.chunks)
-	}
-	room := old
-	switch {
-	case after == 0:
-		if before > 0 {
-			s.forget(uint16(key), 2*old)
-		}
-		return
-	case after > portable.MaxArray || before > portable.MaxArray:
-		room = portable.MaxArray // roaring has swapped the array for 8 KiB of words, or back
-	case followed == 0 && max(before, after) <= fewValues:
-		s.dataBytes += int32(2 * (after - before))
-		return
-	default:
-		for room < after {
-			room = grown(room)
-		}
-	}
-	if room != followed {
-		if s.room == nil {
-			s.room = make(map[uint16]uint16)
-		}
-		s.room[uint16(key)] = uint16(room)
-		s.dataBytes += int32(2 * (room - old))
-	}
-	if after < room/4 && room > 4*fewValues {
-		s.rebuild(key)
-	}
-}
-
-// grown returns the capacity to which append takes a full array.
-func grown(room int) int {
-	if room < 256 {
-		return max(2*room, fewValues)
-	}
-	return cap(append(make([]uint16, room), 0))
-}
-
-// rebuild replaces a chunk with a copy that has less capacity to spare.
-func (s *sparse) rebuild(key int) {
-	var words [chunkWords]uint64
-	s.cut(key, key+1)[0].OrInto(words[:])
-	s.add(firstBit(key), words[:], 0)
 }

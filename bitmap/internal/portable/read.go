@@ -7,9 +7,10 @@ import (
 )
 
 const (
-	plainCookie = 12346 // no chunk is of kind Runs
-	runsCookie  = 12347
-	maxChunks   = 1 << 16
+	plainCookie  = 12346 // no chunk is of kind Runs
+	runsCookie   = 12347
+	frozenCookie = 13766
+	maxChunks    = 1 << 16
 )
 
 var errShort = errors.New("it ends early")
@@ -17,10 +18,10 @@ var errShort = errors.New("it ends early")
 // hasOffsets reports whether the header lists where each chunk starts.
 func hasOffsets(chunks int, runs bool) bool { return !runs || chunks >= 4 }
 
-// Parse is [Split] for data that may be damaged: it checks every value too.
-// Its time and memory are linear in len(p).
+// Parse checks p and returns its chunks, in key order. They share p's memory. Its
+// time and memory are linear in len(p).
 func Parse(p []byte) ([]Chunk, error) {
-	chunks, err := Split(p)
+	chunks, err := split(p)
 	if err != nil {
 		return nil, err
 	}
@@ -32,8 +33,26 @@ func Parse(p []byte) ([]Chunk, error) {
 	return chunks, nil
 }
 
-// Split returns the chunks in p, in key order. They share p's memory.
-func Split(p []byte) ([]Chunk, error) {
+// OtherFormat names the format of p, which [Parse] has refused, if it looks like
+// another of roaring's.
+func OtherFormat(p []byte) (name string, ok bool) {
+	startsSet := func(at int) bool {
+		return len(p) >= at+4 && (le.Uint16(p[at:]) == plainCookie || le.Uint16(p[at:]) == runsCookie)
+	}
+	switch {
+	case len(p) < 4:
+	case len(p) == 8 && le.Uint64(p) == 0, startsSet(12) && le.Uint64(p) <= uint64(len(p)/12):
+		return "roaring's 64-bit format", true // a count, then each upper half with its set
+	case startsSet(9) && p[0] <= 1 && p[1] == 0:
+		return "Java's Roaring64NavigableMap format", true // the same after a flag, big-endian
+	case !startsSet(0) && le.Uint32(p[len(p)-4:])&0x7fff == frozenCookie:
+		return "roaring's frozen format", true
+	}
+	return "", false
+}
+
+// split finds the chunks in p, but does not look at their values.
+func split(p []byte) ([]Chunk, error) {
 	r := reader{rest: p}
 	n, runFlags, err := r.preamble()
 	if err != nil {
@@ -59,11 +78,11 @@ func Split(p []byte) ([]Chunk, error) {
 		}
 		switch {
 		case runFlags != nil && runFlags[i/8]>>(i%8)&1 != 0:
-			c.Kind, c.Data = Runs, r.next(4*r.uint16())
+			c.Kind, c.data = Runs, r.next(4*r.uint16())
 		case c.Count > MaxArray:
-			c.Kind, c.Data = Bits, r.next(ChunkBytes)
+			c.Kind, c.data = Bits, r.next(ChunkBytes)
 		default:
-			c.Kind, c.Data = Array, r.next(2*int(c.Count))
+			c.Kind, c.data = Array, r.next(2*int(c.Count))
 		}
 		if r.short {
 			return nil, errShort
@@ -75,31 +94,37 @@ func Split(p []byte) ([]Chunk, error) {
 	return chunks, nil
 }
 
-// check verifies that c's values ascend and that there are c.Count of them.
+// check verifies that c's values ascend and that there are c.Count of them. It
+// sets c.Max and c.Touching.
 func (c *Chunk) check() error {
 	count := 0
+	c.Max = -1
 	switch c.Kind {
 	case Array:
-		for p, previous := c.Data, -1; len(p) >= 2; p = p[2:] {
+		for p := c.data; len(p) >= 2; p = p[2:] {
 			v := int(le.Uint16(p))
-			if v <= previous {
+			if v <= c.Max {
 				return errors.New("has values out of order")
 			}
-			previous = v
+			c.Max = v
 			count++
 		}
 	case Runs:
-		for p, previous := c.Data, -2; len(p) >= 4; p = p[4:] {
-			first, last := run(p)
-			if first <= previous+1 || last >= ChunkBits {
-				return errors.New("has runs that touch, overflow or are out of order")
+		for p := c.data; len(p) >= 4; p = p[4:] {
+			first, length := int(le.Uint16(p)), int(le.Uint16(p[2:]))+1
+			if first <= c.Max || first+length > ChunkBits {
+				return errors.New("has runs that overlap, overflow or are out of order")
 			}
-			previous = last
-			count += last - first + 1
+			c.Touching = c.Touching || count > 0 && first == c.Max+1
+			c.Max = first + length - 1
+			count += length
 		}
 	default:
-		for p := c.Data; len(p) >= 8; p = p[8:] {
-			count += bits.OnesCount64(le.Uint64(p))
+		for at := 0; at < ChunkBytes; at += 8 {
+			if w := le.Uint64(c.data[at:]); w != 0 {
+				c.Max = 8*at + bits.Len64(w) - 1
+				count += bits.OnesCount64(w)
+			}
 		}
 	}
 	if count != int(c.Count) {

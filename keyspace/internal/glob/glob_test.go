@@ -1,6 +1,7 @@
 package glob
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 )
@@ -56,24 +57,55 @@ func TestManyStars(t *testing.T) {
 	}
 }
 
+// Each of these would take 10^10 steps if a match reread the pattern.
+func TestLongPatterns(t *testing.T) {
+	stars, run := Compile(strings.Repeat("*", 100_000)+"b"), strings.Repeat("a", 100_000)
+	for range 100_000 {
+		if stars.Match("a") || !stars.Match("ab") {
+			t.Fatal("a run of stars is not one star")
+		}
+	}
+	for _, pattern := range []string{"*" + run + "b", "*?" + run + "b", "*" + run + "b*"} {
+		if Match(pattern, run+run) || !Match(pattern, run+run+"b") {
+			t.Error("the last byte does not decide the match")
+		}
+	}
+}
+
+func TestMatchAgreesWithTryingEveryWay(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	draw := func(from ...string) (s string) {
+		for range r.IntN(7) {
+			s += from[r.IntN(len(from))]
+		}
+		return s
+	}
+	for range 20_000 {
+		pattern, name := draw("a", "b", "*", "*", "?", "[ab]", "[^a]", `\*`, "[*]"), draw("a", "a", "b", "*")
+		if got := Match(pattern, name); got != matchAllWays(pattern, name) {
+			t.Fatalf("Match(%q, %q) = %t", pattern, name, got)
+		}
+	}
+}
+
 // matchAllWays tracks every prefix of name that the pattern so far can match.
 func matchAllWays(pattern, name string) bool {
 	reached := make([]bool, len(name)+1)
 	reached[0] = true
 	for pattern != "" {
-		next, width := make([]bool, len(name)+1), 1
+		next, rest := make([]bool, len(name)+1), pattern[1:]
 		if pattern[0] == '*' {
 			for n := range next {
 				next[n] = reached[n] || n > 0 && next[n-1]
 			}
 		} else {
-			width, _ = matchByte(pattern, 0)
+			var set byteSet
+			set, rest = parseElement(pattern)
 			for n := range len(name) {
-				_, ok := matchByte(pattern, name[n])
-				next[n+1] = reached[n] && ok
+				next[n+1] = reached[n] && set.has(name[n])
 			}
 		}
-		pattern, reached = pattern[width:], next
+		pattern, reached = rest, next
 	}
 	return reached[len(name)]
 }

@@ -10,6 +10,17 @@ import (
 // Names has each value's name at its index. A value that is unused has "".
 type Names[E ~uint8] []string
 
+// Of returns the names that String gives the values from 0 to last.
+func Of[E interface {
+	~uint8
+	fmt.Stringer
+}](last E) (names Names[E]) {
+	for i := range int(last) + 1 {
+		names = append(names, E(i).String())
+	}
+	return names
+}
+
 func (n Names[E]) known(e E) bool { return int(e) < len(n) && n[e] != "" }
 
 // String returns e's name, or its type and number if it has none.

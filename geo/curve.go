@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 	"sort"
+	"unsafe"
 
 	"github.com/cinnabar/cinnabar/internal/ordered"
 	"github.com/cinnabar/cinnabar/internal/sphere"
@@ -65,6 +66,13 @@ func (c *curve[M]) clone() curve[M] {
 	pages := newPages[M]()
 	pages.CopyFrom(c.pages)
 	return curve[M]{pages: pages}
+}
+
+func (c *curve[M]) memoryUsage() int {
+	if c.pages == nil {
+		return 8*cap(c.keys) + int(unsafe.Sizeof(item[M]{}))*cap(c.items)
+	}
+	return int(unsafe.Sizeof(*c.pages)) + c.pages.MemoryUsage()
 }
 
 // flatIndex returns the number of flat items that sort before key and tie.

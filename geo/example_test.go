@@ -3,6 +3,7 @@ package geo_test
 import (
 	"fmt"
 	"log"
+	"strings"
 
 	"github.com/cinnabar/cinnabar/geo"
 )
@@ -71,4 +72,26 @@ func ExamplePolygon() {
 		fmt.Println(hit.Member)
 	}
 	// Output: Copenhagen
+}
+
+func ExampleNewRegion() {
+	// Edges follow parallels, and one may span more than half of the world.
+	tropics, err := geo.NewRegion([]geo.Ring{{
+		{Lng: -180, Lat: -23.44}, {Lng: 180, Lat: -23.44}, {Lng: 180, Lat: 23.44}, {Lng: -180, Lat: 23.44},
+	}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(tropics.Contains(geo.Point{Lng: 113.92, Lat: 22.54}), tropics.Contains(geo.Point{Lng: 121.47, Lat: 31.23}))
+	// Output: true false
+}
+
+func ExampleReadGeoJSON() {
+	_, err := geo.ReadGeoJSON(strings.NewReader(`{
+		"type": "Feature",
+		"properties": {"name": "depot"},
+		"geometry": {"type": "Point", "coordinates": [22.54, 113.92]}
+	}`))
+	fmt.Println(err)
+	// Output: invalid GeoJSON: feature 0 ("depot"): position 0: invalid point: latitude 113.92 is not within ±90; longitude and latitude look swapped, and GeoJSON has longitude first
 }

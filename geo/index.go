@@ -2,6 +2,7 @@ package geo
 
 import (
 	"iter"
+	"unsafe"
 
 	"github.com/cinnabar/cinnabar/internal/nocopy"
 	"github.com/cinnabar/cinnabar/internal/sphere"
@@ -12,7 +13,12 @@ import (
 // use. Any number of goroutines may read an Index while none writes to it.
 type Index[M comparable] struct {
 	_ nocopy.Marker
+	contents[M]
+}
 
+// contents has the marshalers, whose receivers must be values, or an Index in a
+// map or an interface would encode as nothing. The marker forbids that on Index.
+type contents[M comparable] struct {
 	// Between calls, as Check in export_test.go asserts, curve has one item for
 	// each member, at that member's place.
 	members table.Table[M, place]
@@ -149,4 +155,12 @@ func (g *Index[M]) Clone() *Index[M] {
 func (g *Index[M]) Clear() {
 	g.members.Clear()
 	g.curve = curve[M]{}
+}
+
+// MemoryUsage estimates the heap bytes that g holds, itself included, but not
+// what its members point to, such as the bytes of strings.
+//
+// Cost: O(1). Redis: MEMORY USAGE.
+func (g *Index[M]) MemoryUsage() int {
+	return int(unsafe.Sizeof(*g)) + g.members.MemoryUsage() + g.curve.memoryUsage()
 }

@@ -79,3 +79,79 @@ func TestPolygonOfManySpikes(t *testing.T) {
 		t.Errorf("crossed spikes give %v", err)
 	}
 }
+
+// images visits ring in several mirrors, in each winding and from each first vertex,
+// with the point that p becomes. The equator becomes itself or a meridian.
+func images(ring geo.Polygon, p geo.Point, visit func(geo.Polygon, geo.Point)) {
+	for _, move := range []func(geo.Point) geo.Point{
+		func(p geo.Point) geo.Point { return p },
+		func(p geo.Point) geo.Point { return at(p.Lng, -p.Lat) },
+		func(p geo.Point) geo.Point { return at(100-p.Lng, p.Lat) },
+		func(p geo.Point) geo.Point { return at(7+p.Lat, 30+p.Lng) },
+		func(p geo.Point) geo.Point { return at(7-p.Lat, 30+p.Lng) },
+		func(p geo.Point) geo.Point { return at(113.9+p.Lat/1e4, 22.5+p.Lng/1e4) },
+	} {
+		for first := range ring {
+			image := slices.Concat(ring[first:], ring[:first])
+			for i := range image {
+				image[i] = move(image[i])
+			}
+			visit(image, move(p))
+			slices.Reverse(image)
+			visit(image, move(p))
+		}
+	}
+}
+
+func TestPolygonMayTouchAnEdge(t *testing.T) {
+	for name, c := range map[string]struct {
+		ring    geo.Polygon
+		in, out geo.Point
+	}{
+		"a vertex, from inside":  {geo.Polygon{at(0, 0), at(4, 0), at(4, 2), at(2, 0), at(0, 2)}, at(3.5, 1), at(2, 1)},
+		"a vertex, from outside": {geo.Polygon{at(0, 0), at(4, 0), at(4, 2), at(2, 0), at(3, 4), at(6, 4), at(6, -2), at(0, -2)}, at(5, 1), at(3.5, 1)},
+		"part of an edge":        {geo.Polygon{at(0, 0), at(4, 0), at(4, 2), at(3, 0), at(1, 0), at(0, 2)}, at(3.8, 1), at(2, 1)},
+	} {
+		for p, want := range map[geo.Point]int{c.in: 1, c.out: 0} {
+			images(c.ring, p, func(ring geo.Polygon, p geo.Point) {
+				if hits, err := indexOf(t, []geo.Point{p}).Within(ring); err != nil || len(hits) != want {
+					t.Errorf("%s: %v finds %d at %v, want %d; error %v", name, ring, len(hits), p, want, err)
+				}
+			})
+		}
+	}
+	images(geo.Polygon{at(0, 0), at(4, 0), at(4, 2), at(2, 0), at(0, -3)}, geo.Point{}, func(ring geo.Polygon, _ geo.Point) {
+		if _, err := new(geo.Index[int]).Within(ring); err == nil || !strings.Contains(err.Error(), "crosses itself") {
+			t.Errorf("%v, which crosses an edge at a vertex, gives %v", ring, err)
+		}
+	})
+}
+
+func TestPolygonOfAboutAHemisphere(t *testing.T) {
+	g := indexOf(t, []geo.Point{at(0, 45), at(0, -45)})
+	for _, turn := range []float64{120, -120} {
+		if _, err := g.Within(geo.Polygon{at(0, 0), at(turn, 0), at(-turn, 0)}); err == nil || !strings.Contains(err.Error(), "in half") {
+			t.Errorf("the equator gives %v", err)
+		}
+		for lat, want := range map[float64]int{1e-7: 0, -1e-7: 1} {
+			if got := members(g, geo.Polygon{at(0, lat), at(turn, 0), at(-turn, 0)}); !slices.Equal(got, []int{want}) {
+				t.Errorf("with a vertex at latitude %v, the search finds %v", lat, got)
+			}
+		}
+	}
+}
+
+func TestSmallPolygonMeasuresFromItsCentroid(t *testing.T) {
+	gen := spheretest.NewGenerator(1, 80)
+	for range 300 {
+		center, turn := gen.Point(), gen.Float64()
+		length, width := geo.Meter/100+gen.Extent(10*geo.Kilometer), geo.Meter/100+gen.Extent(10*geo.Kilometer)
+		var rhombus geo.Polygon
+		for i, reach := range []geo.Distance{length, width, length, width} {
+			rhombus = append(rhombus, spheretest.Offset(center, turn+float64(i)*math.Pi/2, reach))
+		}
+		if hits := must(indexOf(t, []geo.Point{center}).Within(rhombus)); len(hits) != 1 || hits[0].Distance > max(length, width)/1e5 {
+			t.Errorf("the center of %v by %v is found as %v", length, width, hits)
+		}
+	}
+}

@@ -52,7 +52,7 @@ func (f *fleet) release(courier string) { f.busy.Remove(courier) }
 
 // dropStale forgets where silent couriers were. A busy one stays busy.
 func (f *fleet) dropStale(now time.Time) {
-	stale := zset.Interval[int64]{NoMin: true, Max: now.Add(-staleAfter).UnixMilli()}
+	stale := zset.AtMost(now.Add(-staleAfter).UnixMilli())
 	for courier := range f.lastSeen.RangeByScore(stale, 0) {
 		f.positions.Remove(courier)
 	}

@@ -1,6 +1,7 @@
 // Nearby searches a standalone geo index: a position, a distance and the places
 // within 25 km. Its fleet, in fleet.go, finds the nearest free courier while
-// couriers move and fall silent.
+// couriers move and fall silent. zones.go prices deliveries by zones that it
+// reads from GeoJSON.
 package main
 
 import (
@@ -26,7 +27,10 @@ func run(w io.Writer) error {
 	if err := places(w); err != nil {
 		return err
 	}
-	return couriers(w)
+	if err := couriers(w); err != nil {
+		return err
+	}
+	return deliveries(w)
 }
 
 func places(w io.Writer) error {

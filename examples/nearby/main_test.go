@@ -24,6 +24,13 @@ func TestStory(t *testing.T) {
 		"70s  ORDER goes to dee, 4.4 km away\n",
 		"75s  ORDER waits",
 		"90s  ORDER goes to ana, 2.2 km away\n",
+		"campus   Center, for 3\n",
+		"airport  Outskirts, for 8\n",
+		"island   Outskirts, for 8\n",
+		"lake     no delivery\n",
+		"Luohu    no delivery\n",
+		"Center has [campus]\n",
+		"Outskirts has [airport campus island]\n",
 	} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("%q is missing from:\n%s", want, &out)

@@ -15,6 +15,7 @@ const (
 	circle kind = iota
 	box
 	polygon
+	area
 )
 
 // Region is a valid shape, prepared for testing many points.
@@ -29,9 +30,10 @@ type Region struct {
 	kind   kind
 	origin angles // of Center
 
-	radius                float64 // of a circle; infinite for another shape, unless narrowed
-	halfWidth, halfHeight float64 // of a box
-	ring                  *ring   // of a polygon
+	radius                float64    // of a circle; infinite for another shape, unless narrowed
+	halfWidth, halfHeight float64    // of a box
+	ring                  *ring      // of a polygon
+	area                  *areaIndex // of an area
 }
 
 // Compile sets r to shape, which is one of package geo's shapes or a pointer to
@@ -48,6 +50,7 @@ func Compile[
 		Width, Height D
 	},
 	Polygon ~[]P,
+	Area ~areaFields,
 	P ~struct{ Lng, Lat float64 },
 	D ~float64,
 ](r *Region, shape any, maxLat float64) error {
@@ -72,7 +75,11 @@ func Compile[
 		}
 		return r.setPolygon(vertices)
 	}
-	return fmt.Errorf("%w: it is nil, or not a Circle, Box or Polygon", ErrInvalidShape)
+	if s, _ := As[Area](shape); areaFields(s).index != nil {
+		*r = areaFields(s).index.region
+		return nil
+	}
+	return fmt.Errorf("%w: it is nil, a zero Region, or not a Circle, Box, Polygon or Region", ErrInvalidShape)
 }
 
 // As returns the T that shape holds or points to.
@@ -151,10 +158,13 @@ func (r *Region) boundByCircle(center Point, radius float64) {
 	}
 }
 
-// encloses reports whether a box or a polygon holds p.
+// encloses reports whether a shape other than a circle holds p.
 func (r *Region) encloses(p Point) bool {
-	if r.kind == polygon {
+	switch r.kind {
+	case polygon:
 		return r.ring.contains(p.Vector())
+	case area:
+		return r.area.contains(p)
 	}
 	across, up := r.offsets(p.angles())
 	return across <= r.halfWidth && up <= r.halfHeight
@@ -193,6 +203,8 @@ func (r *Region) relate(center Point, radius float64) (o overlap, nearest float6
 		}
 	case r.kind == polygon:
 		return r.ring.relate(center.Vector(), radius/EarthRadius), nearest
+	case r.kind == area:
+		return r.area.relate(center, radius), nearest
 	}
 	return some, nearest
 }

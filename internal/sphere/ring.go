@@ -64,20 +64,24 @@ func newRing(points []Point) (*ring, error) {
 		}
 		perimeter += v.Sub(next).Norm()
 	}
-	if err := checkSimple(vertices); err != nil {
+	loop, err := simpleLoop(vertices)
+	if err != nil {
 		return nil, err
 	}
-
-	loop := s2.LoopFromPoints(vertices)
-	moment := loop.Centroid()
+	// The turns add up to how much less than a hemisphere lies to the ring's left.
+	turns := loop.TurningAngle()
+	if math.Abs(turns) < 10*edgeWidth*(perimeter+float64(len(vertices))) {
+		return nil, errors.New("the polygon cuts the Earth in half, so neither side is the smaller")
+	}
+	moment := momentOf(vertices, perimeter)
 	if moment.Norm() < perimeter*edgeWidth {
 		return nil, errors.New("the polygon encloses no area")
 	}
 	r.originInside = loop.ContainsOrigin()
-	if !loop.IsNormalized() { // the loop's inside is the larger area
-		r.originInside, moment.Vector = !r.originInside, moment.Mul(-1)
+	if turns < 0 { // the loop's inside is the larger area
+		r.originInside, moment = !r.originInside, moment.Mul(-1)
 	}
-	r.centroid = FromVector(moment)
+	r.centroid = FromVector(s2.Point{Vector: moment})
 	r.enclose(0, len(vertices))
 	return r, nil
 }

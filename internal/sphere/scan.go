@@ -103,7 +103,7 @@ func (r *run[K, V]) read(s *Search, gather Gather[K, V]) (wasted int) {
 	tested := gather(r.keys, r.values, slots[had:])
 	kept := s.sift(slots[had:had+tested], r.inside)
 	s.Hits = slots[:had+kept]
-	if s.kind == polygon && !r.inside {
+	if (s.kind == polygon || s.kind == area) && !r.inside {
 		wasted = tested * polygonCost
 	}
 	return wasted + n - kept
@@ -122,5 +122,31 @@ func (s *Search) split(t task, compare bool) {
 		if ok && o != none {
 			s.todo = append(s.todo, task{Patch{quarter, part}, t.inside || o == whole})
 		}
+	}
+}
+
+// Refine splits the cells of s.Cover that the region's edge may cross, and drops
+// those outside it, until there are more than enough or none can be split.
+func (s *Search) Refine(enough int) {
+	tasks := make([]task, len(s.Cover))
+	for i, p := range s.Cover {
+		tasks[i].Patch = p
+	}
+	splittable := func(t task) bool { return !t.inside && t.Height > 0 }
+	for len(tasks) <= enough && slices.ContainsFunc(tasks, splittable) {
+		s.todo = s.todo[:0]
+		for _, t := range slices.Backward(tasks) {
+			if splittable(t) {
+				s.split(t, true)
+			} else {
+				s.todo = append(s.todo, t)
+			}
+		}
+		tasks = append(tasks[:0], s.todo...)
+		slices.Reverse(tasks)
+	}
+	s.Cover = s.Cover[:0]
+	for _, t := range tasks {
+		s.Cover = append(s.Cover, t.Patch)
 	}
 }

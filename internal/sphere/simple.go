@@ -2,6 +2,7 @@ package sphere
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -16,6 +17,8 @@ var (
 	sweepAxis  = s2.PointFromCoords(0.0123456789, -0.0314159265, 1)
 	sweepStart = s2.PointFromCoords(-1, 0.0271828182, 0.0141421356)
 )
+
+var errCrosses = errors.New("the polygon crosses itself")
 
 // An edge runs in the direction of the sweep, between two vertices by index.
 type edge struct{ from, to int }
@@ -128,5 +131,5 @@ func (s *sweep) checkApart(e, f edge) error {
 	if e == (edge{}) || f == (edge{}) || !crosses(v[e.from], v[e.to], v[f.from], v[f.to]) {
 		return nil
 	}
-	return fmt.Errorf("the polygon crosses itself at %s", describe(s2.Intersection(v[e.from], v[e.to], v[f.from], v[f.to])))
+	return fmt.Errorf("%w at %s", errCrosses, describe(s2.Intersection(v[e.from], v[e.to], v[f.from], v[f.to])))
 }

@@ -1,8 +1,6 @@
 package remote
 
 import (
-	"math"
-
 	"github.com/cinnabar/cinnabar/geo"
 	"github.com/cinnabar/cinnabar/internal/sphere"
 	"github.com/cinnabar/cinnabar/keyspace"
@@ -61,14 +59,14 @@ end`
 var searchFromMember = readScript(findCenter + `
 return {center, redis.call('geosearch', KEYS[1], unpack(ARGV))}`)
 
-// GeoSearchWith is [keyspace.Commands.GeoSearchWith]. For a polygon it downloads
-// the members in a circle around it.
+// GeoSearchWith is [keyspace.Commands.GeoSearchWith]. For a polygon or a region it
+// downloads the members in and near it.
 func (c *Client) GeoSearchWith(key string, shape geo.Shape, opts keyspace.GeoSearchOptions) ([]keyspace.GeoHit, error) {
 	if _, err := dry.GeoSearchWith(key, shape, opts); refusal(err) != nil {
 		return nil, err
 	}
-	if polygon, ok := sphere.As[geo.Polygon](shape); ok {
-		return c.searchPolygon(key, polygon, opts)
+	if !onServer(shape) {
+		return c.searchLocally(key, shape, opts)
 	}
 	if opts.FromMember == nil {
 		found, err := c.read("geosearch", key).search(shape, opts).arg("withhash").array()
@@ -111,30 +109,49 @@ func toHits(found []any, center geo.Point) []keyspace.GeoHit {
 	})
 }
 
-// searchPolygon has a DB search the candidates, since Redis has no polygons and
-// Valkey's have other edges.
-func (c *Client) searchPolygon(key string, polygon geo.Polygon, opts keyspace.GeoSearchOptions) ([]keyspace.GeoHit, error) {
-	const mapLimit = 85 // degrees of latitude, near which a server's circles miss members
-	var region sphere.Region
-	if err := sphere.Compile[geo.Circle, geo.Box, geo.Polygon](&region, polygon, 90); err != nil {
+// onServer reports whether a server can search for shape. Redis has no polygons,
+// and Valkey's have other edges.
+func onServer(shape geo.Shape) bool {
+	switch shape.(type) {
+	case geo.Circle, *geo.Circle, geo.Box, *geo.Box:
+		return true
+	}
+	return false
+}
+
+// readRanges returns the members in each range of scores. It starts with ZCARD so
+// that a key of another type is an error even if there is no range.
+var readRanges = readScript(`
+redis.call('zcard', KEYS[1])
+local found = {}
+for i = 1, #ARGV, 2 do
+	found[#found + 1] = redis.call('zrange', KEYS[1], ARGV[i], '(' .. ARGV[i + 1], 'byscore', 'withscores')
+end
+return found`)
+
+// searchLocally has a DB search the members in the cells that shape overlaps. A
+// server's own search of a circle around it would miss some at the map's limits.
+func (c *Client) searchLocally(key string, shape geo.Shape, opts keyspace.GeoSearchOptions) ([]keyspace.GeoHit, error) {
+	ranges, err := geokey.Ranges(shape)
+	if err != nil {
 		return nil, err
 	}
-	bound := geo.Circle{Center: geo.Point(region.Center), Radius: geo.Distance(region.Reach)}
-	if math.Abs(region.Center.Lat)+region.HalfLat > mapLimit {
-		bound = geo.Circle{Radius: geo.Distance(math.Inf(1))}
+	r := c.eval(readRanges, key)
+	for _, scores := range ranges {
+		r.arg(scores.From, scores.To)
 	}
-	candidates, err := c.GeoSearch(key, bound)
+	found, err := r.array()
 	if err != nil {
 		return nil, err
 	}
 	db := newScratch()
 	defer db.Close()
-	if _, err := db.ZAdd(key, convert(candidates, func(h keyspace.GeoHit) keyspace.Z {
-		return keyspace.Z{Member: h.Member, Score: h.Score}
-	})...); err != nil {
-		return nil, err
+	for _, members := range found {
+		if _, err := db.ZAdd(key, toMembers(as[[]any](members))...); err != nil {
+			return nil, err
+		}
 	}
-	return db.GeoSearchWith(key, polygon, opts)
+	return db.GeoSearchWith(key, shape, opts)
 }
 
 // GeoSearchStore is [keyspace.Commands.GeoSearchStore].
@@ -154,13 +171,13 @@ if unit ~= 0 and unit ~= 1 then
 end
 return count`)
 
-// GeoSearchStoreWith is [keyspace.Commands.GeoSearchStoreWith]. With a polygon it
-// runs as a [Client.Update].
+// GeoSearchStoreWith is [keyspace.Commands.GeoSearchStoreWith]. With a polygon or
+// a region it runs as a [Client.Update].
 func (c *Client) GeoSearchStoreWith(dst, src string, shape geo.Shape, opts keyspace.GeoSearchStoreOptions) (int, error) {
 	if _, err := dry.GeoSearchStoreWith(dst, src, shape, opts); refusal(err) != nil {
 		return 0, err
 	}
-	if _, ok := sphere.As[geo.Polygon](shape); ok {
+	if !onServer(shape) {
 		return emulate(c.Update, []string{dst, src}, func(tx *keyspace.Tx) (int, error) {
 			return tx.GeoSearchStoreWith(dst, src, shape, opts)
 		})

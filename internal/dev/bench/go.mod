@@ -10,6 +10,7 @@ require (
 	github.com/kelindar/bitmap v1.5.5
 	github.com/maypok86/otter/v2 v2.4.0
 	github.com/patrickmn/go-cache v2.1.0+incompatible
+	github.com/paulmach/orb v0.14.0
 	github.com/puzpuzpuz/xsync/v4 v4.6.0
 	github.com/redis/go-redis/v9 v9.24.0
 	github.com/cinnabar/cinnabar v0.0.0
@@ -36,6 +37,7 @@ require (
 	github.com/tidwall/rtred v0.1.2 // indirect
 	github.com/tidwall/tinyqueue v0.1.1 // indirect
 	go.mongodb.org/mongo-driver v1.17.4 // indirect
+	go.mongodb.org/mongo-driver/v2 v2.5.0 // indirect
 	go.uber.org/atomic v1.12.0 // indirect
 )
 

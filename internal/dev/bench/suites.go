@@ -14,7 +14,7 @@ var suites = map[string][]group{
 		over(tableRows, thousand, million),
 		[]group{intersectionRow},
 		over(listRows, thousand, million),
-		[]group{denseBitmapRows, realBitmapRows, geoRows},
+		[]group{denseBitmapRows, realBitmapRows, geoRows, regionRows},
 		over(stringRows, thousand, million),
 		over(overheadRows, thousand, million),
 		[]group{memoryRows, releaseRows, allocationRows},

@@ -17,7 +17,30 @@ func Validate(shape geo.Shape) error {
 //
 //go:noinline
 func compile(r *sphere.Region, shape geo.Shape) error {
-	return sphere.Compile[geo.Circle, geo.Box, geo.Polygon](r, shape, maxLat)
+	return sphere.Compile[geo.Circle, geo.Box, geo.Polygon, geo.Region](r, shape, maxLat)
+}
+
+// A ScoreRange is the scores with From <= score < To.
+type ScoreRange struct{ From, To float64 }
+
+// Ranges returns, in order, a few dozen ranges that hold every member that is in
+// shape, and not many more.
+func Ranges(shape geo.Shape) (ranges []ScoreRange, err error) {
+	s := search{Search: sphere.Search{Grid: grid}}
+	if err := compile(&s.Region, shape); err != nil {
+		return nil, err
+	}
+	s.prepare()
+	s.Refine(48)
+	for _, cell := range s.Cover {
+		from, to := sphere.Ceiling[float64](cell.First), sphere.Ceiling[float64](cell.Last()+1)
+		if last := len(ranges) - 1; last >= 0 && ranges[last].To == from {
+			ranges[last].To = to
+		} else {
+			ranges = append(ranges, ScoreRange{from, to})
+		}
+	}
+	return ranges, nil
 }
 
 // Recenter returns a circle or a box moved to center. Any other shape is a

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/cinnabar/cinnabar/bitmap"
@@ -34,6 +35,11 @@ func newDB(t testing.TB, opts keyspace.Options) *keyspace.DB {
 	db := must(keyspace.New(opts))
 	t.Cleanup(func() { check(db.Close()) })
 	return db
+}
+
+// simulate runs a subtest on a simulated clock.
+func simulate(t *testing.T, name string, test func(t *testing.T)) {
+	t.Run(name, func(t *testing.T) { synctest.Test(t, test) })
 }
 
 func check(err error) {

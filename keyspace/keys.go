@@ -127,12 +127,8 @@ func (c *Commands) CopyWith(src, dst string, opts CopyOptions) (bool, error) {
 //
 // Cost: O(1). Redis: MEMORY USAGE.
 func (c *Commands) MemoryUsage(key string) (bytes int64, ok bool, err error) {
-	return unpack(readKeys(c, []string{key}, func(op *engine.Op) (Maybe[int64], error) {
-		if k := op.Key(key); k.Entry() != nil {
-			return maybe(k.Size(), true), nil
-		}
-		return Maybe[int64]{}, nil
-	}))
+	err = c.access.Read(key, value.AnyKind, func(e engine.Entry, _ int64) { bytes, ok = e.Size(), true })
+	return bytes, ok, err
 }
 
 // Keys returns the keys that match a Redis glob, in no order. Writes may have

@@ -22,6 +22,9 @@ func fill(t *testing.T, db *keyspace.DB, prefix string, ttl time.Duration) (n in
 	}
 }
 
+// reserve is how far past maxMemory the manual lets a move go.
+func reserve(maxMemory int64) int64 { return 32<<10 + maxMemory/128 }
+
 func TestAFullDBRefusesOnlyGrowth(t *testing.T) {
 	db := newDB(t, keyspace.Options{MaxMemory: 100_000})
 	must(db.RPush("list", "a", "b"))
@@ -70,12 +73,13 @@ var policies = map[string]keyspace.Eviction{
 func TestEvictionKeepsWhatIsUsed(t *testing.T) {
 	for policyName, policy := range policies {
 		for _, maxMemory := range []int64{8000, 400_000} {
-			t.Run(name(policyName, int(maxMemory)), func(t *testing.T) {
+			simulate(t, name(policyName, int(maxMemory)), func(t *testing.T) {
 				var got removals
 				db := newDB(t, keyspace.Options{MaxMemory: maxMemory, Eviction: policy, OnRemove: got.note})
 				const hot, writes = 10, 20_000
 				for i := range writes {
 					check(db.Set(name("k", i), "0123456789abcdef", time.Hour))
+					synctest.Wait() // for OnRemove
 					equal(t, "the new key exists", must(db.Exists(name("k", i))), 1)
 					if i >= hot && get(&db.Commands, name("k", i%hot)) == "" {
 						t.Fatalf("hot key %d was evicted by write %d", i%hot, i)
@@ -239,7 +243,7 @@ func TestAccountingSurvivesConcurrentWritesAndRollbacks(t *testing.T) {
 			bytes, _ := must2(db.MemoryUsage(key))
 			sum += bytes
 		}
-		if equal(t, "bytes", db.Stats().Bytes, sum); sum > opts.MaxMemory {
+		if equal(t, "bytes", db.Stats().Bytes, sum); sum > opts.MaxMemory+reserve(opts.MaxMemory) {
 			t.Errorf("it holds %d bytes", sum)
 		}
 		must(db.Del(keys...))

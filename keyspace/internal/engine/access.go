@@ -17,13 +17,14 @@ type Access struct {
 func (a *Access) Direct(e *Engine) { a.engine = e }
 
 // Read runs f on key's entry, unless it is missing. now is 0 if nothing in the
-// entry has a deadline. Looking at a key of AnyKind does not count as using it.
+// entry has a deadline. Looking at a key of AnyKind does not count as using it,
+// and shows none of its elements.
 func (a *Access) Read(key string, kind value.Kind, f func(entry Entry, now int64)) error {
 	e := a.engine
 	if e == nil {
 		return a.readWithOp(key, kind, f)
 	}
-	// Most calls come this way: a key that is there and whole needs no Op.
+	// Most calls come this way: unless elements have expired, they need no Op.
 	hash := e.seed.Hash(key)
 	s := &e.shards[shardIndex(hash)]
 	if !s.mu.TryRLock() {
@@ -36,8 +37,10 @@ func (a *Access) Read(key string, kind value.Kind, f func(entry Entry, now int64
 	p := s.store.find(key, hash)
 	if p.rec != nil {
 		p.rec.read(&entry, &s.store.state(p.ref).boxes)
-		if due := min(entry.deadline, p.rec.times().first); due != never {
-			if now = e.clock.millis(); due < now {
+		if entry.deadline != never || p.rec[0]&hasTimes != 0 {
+			if now = e.clock.millis(); p.rec.end() < now {
+				p.rec = nil
+			} else if p.rec[0]&hasTimes != 0 && kind != value.AnyKind && p.rec.due() < now {
 				s.mu.RUnlock()
 				return a.readWithOp(key, kind, f)
 			}
@@ -54,7 +57,10 @@ func (a *Access) Read(key string, kind value.Kind, f func(entry Entry, now int64
 		if e.closed.Load() {
 			err = ErrClosed
 		}
-	case kind == value.AnyKind || kind == entry.Form.Kind():
+	case kind == entry.Form.Kind():
+		f(entry, now)
+	case kind == value.AnyKind:
+		entry.bytes = e.layout.weigh(p.rec)
 		f(entry, now)
 	default:
 		err = ErrWrongType
@@ -65,8 +71,10 @@ func (a *Access) Read(key string, kind value.Kind, f func(entry Entry, now int64
 
 func (a *Access) readWithOp(key string, kind value.Kind, f func(Entry, int64)) error {
 	return KeyError(key, a.ReadKeys([]string{key}, func(op *Op) error {
-		entry, err := op.Handle(key).Read(kind)
+		k := op.Handle(key)
+		entry, err := k.Read(kind)
 		if entry != nil {
+			entry.bytes = op.engine.layout.weigh(k.rec)
 			f(*entry, op.micros/1000)
 		}
 		return err

@@ -37,7 +37,7 @@ type weight struct{ bytes, fixed int64 }
 
 func (k *Key) weigh() (w weight) {
 	e := k.op.engine
-	if w.bytes = e.layout.weigh(k.rec, k.entry.Box); e.bound != nil && !e.bound.evictable(k.entry.deadline) {
+	if w.bytes = e.layout.weigh(k.rec); e.bound != nil && !e.bound.evictable(k.entry.deadline) {
 		w.fixed = w.bytes
 	}
 	return w
@@ -82,7 +82,7 @@ func (g *growth) add(hash uint64, before, after weight) {
 }
 
 // Move lets op use the reserve, because it moves or reschedules what is there. An
-// Op that has removed something may do so without asking.
+// Op that has removed an element may do so without asking.
 func (op *Op) Move() { op.growth.moves = op.engine.bound != nil }
 
 // admit returns ErrOutOfMemory if nothing could make room for op's last command.

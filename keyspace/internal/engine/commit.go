@@ -25,14 +25,14 @@ func (op *Op) commit(err error) error {
 	if logErr != nil {
 		err = logErr
 	}
-	grown, written, afterCommit, unswept := op.growth.bytes, op.growth.written, op.afterCommit, op.unswept()
+	m, grown, written, afterCommit, unswept := op.mode, op.growth.bytes, op.growth.written, op.afterCommit, op.unswept()
 	op.finish()
 
 	if grown > 0 && e.layout.stamped {
 		position = max(position, e.evict(grown, &written))
 	}
-	for _, index := range unswept {
-		e.sweepShard(index, (*shard).lockUnlessBusy)
+	if unswept != nil {
+		e.catchUp(unswept, m)
 	}
 	if position != 0 && err == nil {
 		err = e.log.Await(position)

@@ -106,8 +106,7 @@ func (e *Engine) sweep() (more bool) {
 	return more
 }
 
-// unswept returns the shards of op that the sweep has had to pass over. Transactions
-// could keep it from them for ever, so they sweep as they leave.
+// unswept returns the shards of op that the sweep has had to pass over.
 func (op *Op) unswept() (indexes []uint8) {
 	for _, index := range op.held {
 		if op.shard(index).unswept.Load() {
@@ -115,6 +114,20 @@ func (op *Op) unswept() (indexes []uint8) {
 		}
 	}
 	return indexes
+}
+
+// catchUp sweeps for an Op of mode m that has left those shards, since transactions
+// could keep the sweep out for ever. Views overlap, so each waits a moment for
+// the others, once for each time that the sweep has come.
+func (e *Engine) catchUp(indexes []uint8, m mode) {
+	for _, index := range indexes {
+		if _, locked := e.sweepShard(index, func(s *shard, exclusive mode) bool {
+			return s.lockUnlessBusy(exclusive) || m == reading && s.poll(exclusive, 2*time.Millisecond)
+		}); !locked {
+			e.shards[index].unswept.Store(false)
+			m = writing
+		}
+	}
 }
 
 // staleShards returns the shards in which op, which only reads, could meet

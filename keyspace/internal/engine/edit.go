@@ -88,10 +88,9 @@ func (k *Key) EndEdit(outcome Outcome) {
 	limit := value.InlineMax
 	if !ed.inScratch {
 		if j.Undoable {
-			size := int(k.weight.bytes - op.engine.layout.weigh(k.rec, nil))
-			op.steps = append(op.steps, step{name: k.name, hash: k.hash, edited: v, firstUndo: ed.firstUndo, size: size})
+			op.steps = append(op.steps, step{name: k.name, hash: k.hash, edited: v, firstUndo: ed.firstUndo, summary: k.rec.summary()})
 		}
-		k.refresh()
+		k.refresh(summarize(v))
 		limit /= 2 // so that a value at the limit does not go back and forth
 	}
 	replacement := j.Replacement()
@@ -105,9 +104,10 @@ func (k *Key) EndEdit(outcome Outcome) {
 		k.drop(value.Delete)
 	case ed.inScratch || replacement != nil || stored.Box == nil:
 		if ed.inScratch && stored.Box != nil && op.leaveScratch(v) {
-			stored.Box = v.Clone()
+			v = v.Clone()
+			stored.Box = v
 		}
-		k.replace(&Entry{stored, k.entry.deadline}, timesOf(v))
+		k.replace(&Entry{Stored: stored, deadline: k.entry.deadline}, summarize(v))
 	}
 	if op.engine.bound != nil {
 		if op.growth.adds = adds || outcome == Edited; outcome == Shrunk {
@@ -128,11 +128,12 @@ func (op *Op) leaveScratch(v value.Value) (kept bool) {
 }
 
 // refresh accounts for a change within the key's box.
-func (k *Key) refresh() {
-	if times := timesOf(k.entry.Box); times != k.rec.times() {
+func (k *Key) refresh(s summary) {
+	if (s.first != never) != (k.rec[0]&hasTimes != 0) {
 		entry := k.entry
-		k.place(&entry, times)
-	} else {
-		k.changed(k.weight, k.weigh())
+		k.place(&entry, s)
+		return
 	}
+	k.shard.store.annotate(k.located, k.entry.deadline, s)
+	k.changed(k.weight, k.weigh())
 }

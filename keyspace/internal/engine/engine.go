@@ -99,7 +99,7 @@ func (e *Engine) Stats() (stats Stats) {
 		stats.Hits += s.hits.Load()
 		stats.Misses += s.misses.Load()
 	}
-	stats.Bytes += e.removals.bytes.Load()
+	stats.Bytes += e.removals.charged.Load()
 	stats.Expiries, stats.Evictions = e.expiries.Load(), e.evictions.Load()
 	return stats
 }

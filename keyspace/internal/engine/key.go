@@ -128,9 +128,6 @@ func (s *shard) countRead(hit bool) {
 	}
 }
 
-// Size estimates the heap bytes of a key that exists.
-func (k *Key) Size() int64 { return k.weigh().bytes }
-
 // Accepts returns an error unless an element can be added to a collection of the
 // given kind at k. A command that moves one asks before it takes it.
 func (k *Key) Accepts(kind value.Kind) error {

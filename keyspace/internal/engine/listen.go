@@ -75,7 +75,7 @@ func (op *Op) announce() {
 // removals is the backlog of OnRemove. A goroutine runs while there is one.
 type removals struct {
 	report  atomic.Pointer[func(key string, evicted bool)]
-	bytes   atomic.Int64
+	charged atomic.Int64
 	mu      sync.Mutex
 	backlog value.Effects
 	running bool
@@ -88,17 +88,20 @@ func (e *Engine) queueRemoval(effect *value.Effect) {
 	r := &e.removals
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	before := len(r.backlog)
 	r.backlog = effect.Append(r.backlog)
-	if e.chargeBacklog(len(r.backlog) - before); !r.running {
+	if e.chargeBacklog(); !r.running {
 		r.running = true
 		go e.reportRemovals()
 	}
 }
 
-func (e *Engine) chargeBacklog(n int) {
-	if e.removals.bytes.Add(int64(n)); e.bound != nil {
-		e.bound.commit(&growth{weight: weight{int64(n), int64(n)}})
+// chargeBacklog needs the backlog's lock. As much as the reserve is free, so that
+// a callback that is a moment behind costs no keys.
+func (e *Engine) chargeBacklog() {
+	if b := e.bound; b != nil {
+		n := max(int64(len(e.removals.backlog))-b.reserve(), 0)
+		n -= e.removals.charged.Swap(n)
+		b.commit(&growth{weight: weight{n, n}})
 	}
 }
 
@@ -113,7 +116,7 @@ func (e *Engine) nextRemoval() (effect value.Effect, ok bool) {
 		return effect, false
 	}
 	r.backlog = r.backlog[n:]
-	e.chargeBacklog(-n)
+	e.chargeBacklog()
 	return effect, true
 }
 

@@ -16,6 +16,7 @@ const never = value.Never
 type Entry struct {
 	value.Stored
 	deadline int64
+	bytes    int64
 }
 
 // Value returns the value, which is zero if e is nil.
@@ -34,10 +35,21 @@ func (e *Entry) Deadline() int64 {
 	return e.deadline
 }
 
-// elementTimes are what [value.Value.Deadlines] gave.
-type elementTimes struct{ first, last int64 }
+// Size estimates the heap bytes of a key that was read as AnyKind.
+func (e *Entry) Size() int64 { return e.bytes }
 
-var untimed = elementTimes{never, never}
+// A summary is what a record remembers of its value, so that the engine need not ask.
+type summary struct {
+	first, last int64 // as [value.Value.Deadlines] gave them
+	size        int   // what its box is charged
+}
+
+var plain = summary{first: never, last: never}
+
+func summarize(v value.Value) summary {
+	first, last := v.Deadlines()
+	return summary{first, last, v.Size()}
+}
 
 // A record is a key in its shard's arena, and the bytes after it:
 //
@@ -45,9 +57,9 @@ var untimed = elementTimes{never, never}
 //	2 bytes   the lengths of the key (6 bits) and the body (10)
 //	4 bytes   the key's length, if it is longKey or more
 //	key       never written again, so that Scan need not copy it
-//	body      the inline value, or 2 bytes that say which of its chunk's boxes has it
+//	body      the inline value, or which of its chunk's boxes has it (2 bytes) and that one's size (6)
 //	8 bytes   the deadline, with hasDeadline
-//	16 bytes  the elementTimes, with hasTimes
+//	16 bytes  the first and last deadlines of elements, with hasTimes
 //	8 bytes   the usage stamp, aligned, in a stamped layout
 type record []byte
 
@@ -59,7 +71,7 @@ const (
 	isFreed     = 1 << 7
 
 	longKey = 1<<6 - 1
-	boxLen  = 2
+	boxLen  = 8
 )
 
 var order = binary.LittleEndian
@@ -104,20 +116,27 @@ func (r record) deadline() int64 {
 	return int64(order.Uint64(r[at:]))
 }
 
-func (r record) times() elementTimes {
-	if r[0]&hasTimes == 0 {
-		return untimed
+func (r record) summary() summary {
+	s := plain
+	if r[0]&(isBoxed|hasTimes) == 0 {
+		return s
 	}
-	_, at := r.bodyBounds()
-	at += int(r[0]&hasDeadline) / hasDeadline * 8
-	return elementTimes{int64(order.Uint64(r[at:])), int64(order.Uint64(r[at+8:]))}
+	from, to := r.bodyBounds()
+	if r[0]&isBoxed != 0 {
+		s.size = int(order.Uint64(r[from:]) >> 16)
+	}
+	if r[0]&hasTimes != 0 {
+		to += int(r[0]&hasDeadline) / hasDeadline * 8
+		s.first, s.last = int64(order.Uint64(r[to:])), int64(order.Uint64(r[to+8:]))
+	}
+	return s
 }
 
 // due returns the earliest deadline in r: after it, the sweep has work to do.
-func (r record) due() int64 { return min(r.deadline(), r.times().first) }
+func (r record) due() int64 { return min(r.deadline(), r.summary().first) }
 
 // end returns the deadline after which the key does not exist.
-func (r record) end() int64 { return min(r.deadline(), r.times().last) }
+func (r record) end() int64 { return min(r.deadline(), r.summary().last) }
 
 // read sets e to r's entry. boxes are those of its chunk.
 func (r record) read(e *Entry, boxes *[]value.Value) {
@@ -148,7 +167,7 @@ func (l layout) lengthOf(r record) int {
 }
 
 // flags returns the first byte of a record.
-func (l layout) flags(e *Entry, times elementTimes) byte {
+func (l layout) flags(e *Entry, s summary) byte {
 	flags := byte(e.Form)
 	if e.Box != nil {
 		flags |= isBoxed
@@ -156,7 +175,7 @@ func (l layout) flags(e *Entry, times elementTimes) byte {
 	if e.deadline != never || l.alwaysDeadline {
 		flags |= hasDeadline
 	}
-	if times.first != never {
+	if s.first != never {
 		flags |= hasTimes
 	}
 	return flags
@@ -169,22 +188,26 @@ func (r record) writeKey(key string) {
 	copy(r[keyOffset(len(key)):], key)
 }
 
-// write fills in all but the key and the stamp. body may overlap r.
-func (r record) write(flags byte, body []byte, deadline int64, times elementTimes) {
+// write fills in the flags and the body, which may overlap r.
+func (r record) write(flags byte, body []byte) {
 	r[0], r[1], r[2] = flags, r[1]&longKey|byte(len(body)>>8)<<6, byte(len(body))
 	_, at := r.keyBounds()
-	at += copy(r[at:], body)
-	r.writeDeadlines(at, deadline, times)
+	copy(r[at:], body)
 }
 
-func (r record) writeDeadlines(at int, deadline int64, times elementTimes) {
+// annotate fills in what r's flags leave room for.
+func (r record) annotate(deadline int64, s summary) {
+	from, at := r.bodyBounds()
+	if r[0]&isBoxed != 0 {
+		order.PutUint64(r[from:], uint64(order.Uint16(r[from:]))|uint64(s.size)<<16)
+	}
 	if r[0]&hasDeadline != 0 {
 		order.PutUint64(r[at:], uint64(deadline))
 		at += 8
 	}
 	if r[0]&hasTimes != 0 {
-		order.PutUint64(r[at:], uint64(times.first))
-		order.PutUint64(r[at+8:], uint64(times.last))
+		order.PutUint64(r[at:], uint64(s.first))
+		order.PutUint64(r[at+8:], uint64(s.last))
 	}
 }
 
@@ -226,11 +249,12 @@ func (l layout) clone(chunk []byte) []byte {
 
 // weigh estimates the heap bytes of a key: its record, its share of the freed
 // ones and of the index, and its box.
-func (l layout) weigh(r record, box value.Value) int64 {
+func (l layout) weigh(r record) int64 {
 	const indexShare, boxSlot = 10, 18
-	n := l.lengthOf(r)
-	if n += n/8 + indexShare; box != nil {
-		n += boxSlot + box.Size()
+	from, to := r.bodyBounds()
+	n := int64(l.length(r[0], to))
+	if n += n/8 + indexShare; r[0]&isBoxed != 0 {
+		n += boxSlot + int64(order.Uint64(r[from:])>>16)
 	}
-	return int64(n)
+	return n
 }

@@ -16,7 +16,8 @@ type recovery struct {
 	op      Op
 	editing bool
 	name    []byte // of the last key, which outlives its effect
-	bounded bool
+
+	bounded, newKeysOnly bool
 }
 
 // BoundRecovery makes Replay keep within the bound as it goes. That suits a
@@ -36,12 +37,17 @@ func (e *Engine) Replay(effects []byte) (err error) {
 	return err
 }
 
-// AbandonKey drops the key that a snapshot was in the middle of when it failed.
-func (e *Engine) AbandonKey() {
-	if r := e.recovery; r.editing {
+// LoadSnapshot runs load, whose effects must not give a key twice. If that fails,
+// the key that it was in the middle of is left out.
+func (e *Engine) LoadSnapshot(load func() error) error {
+	r := e.recovery
+	r.newKeysOnly = true
+	err := load()
+	if r.newKeysOnly = false; err != nil && r.editing {
 		r.op.key.EndEdit(Failed)
 		r.editing = false
 	}
+	return err
 }
 
 // Apply is Replay for one effect.
@@ -81,8 +87,10 @@ func (e *Engine) Apply(effect *value.Effect) error {
 func (r *recovery) applyToKey(k *Key, effect *value.Effect) error {
 	entry, form := k.Entry(), value.Form(min(uint64(effect.M), value.Forms))
 	switch verb := effect.Verb; {
+	case r.newKeysOnly && entry != nil:
+		return value.ErrBadEffect
 	case verb == value.PutText:
-		k.replace(&Entry{value.StoreText(effect.Text), effect.Deadline()}, untimed)
+		k.putText(effect.Text, effect.Deadline())
 	case verb == value.PutCounter:
 		return k.PutCounter(effect.M, effect.Deadline())
 	case verb == value.Create && form.Editable():

@@ -10,12 +10,20 @@ func (k *Key) PutText(text string, deadline int64) error {
 		return err
 	}
 	k.Entry()
-	k.replace(&Entry{value.StoreText(text), deadline}, untimed)
+	k.putText(text, deadline)
 	if k.op.engine.log == nil { // no other listener wants it
 		text = ""
 	}
 	k.op.journal.Note(value.Effect{Verb: value.PutText, Name: k.name, Text: text, N: value.Stamp(deadline)})
 	return nil
+}
+
+func (k *Key) putText(text string, deadline int64) {
+	entry, summary := Entry{Stored: value.StoreText(text), deadline: deadline}, plain
+	if entry.Box != nil {
+		summary.size = entry.Box.Size()
+	}
+	k.replace(&entry, summary)
 }
 
 // PutCounter makes the key an integer.
@@ -24,7 +32,7 @@ func (k *Key) PutCounter(n, deadline int64) error {
 		return err
 	}
 	k.Entry()
-	k.replace(&Entry{value.StoreCounter(&k.op.counter, n), deadline}, untimed)
+	k.replace(&Entry{Stored: value.StoreCounter(&k.op.counter, n), deadline: deadline}, plain)
 	k.op.journal.Note(value.Effect{Verb: value.PutCounter, Name: k.name, N: value.Stamp(deadline), M: n})
 	return nil
 }
@@ -39,7 +47,7 @@ func (k *Key) Put(v value.Value, deadline int64) error {
 		return err
 	}
 	k.Entry()
-	k.replace(&Entry{storedOf(v, value.InlineMax), deadline}, timesOf(v))
+	k.replace(&Entry{Stored: storedOf(v, value.InlineMax), deadline: deadline}, summarize(v))
 	j := &k.op.journal
 	if j.Note(creation(k.name, v.Form(), deadline)); k.op.engine.log != nil {
 		value.EncodeAll(v, j.Note)
@@ -59,11 +67,6 @@ func storedOf(v value.Value, limit int) value.Stored {
 	return value.Stored{Form: v.Form(), Box: v}
 }
 
-func timesOf(v value.Value) elementTimes {
-	first, last := v.Deadlines()
-	return elementTimes{first, last}
-}
-
 // Delete removes the key and reports whether it existed.
 func (k *Key) Delete() bool {
 	existed := k.Entry() != nil
@@ -75,14 +78,12 @@ func (k *Key) Delete() bool {
 
 // drop removes the key just looked up, for the reason that verb gives.
 func (k *Key) drop(verb value.Verb) {
-	k.replace(&Entry{}, untimed)
+	k.replace(&Entry{}, plain)
 	j, effect := &k.op.journal, value.Effect{Verb: verb, Name: k.name}
 	if j.Note(effect); verb != value.Delete {
 		if k.op.removed = true; !j.Listened { // Stats and OnRemove always listen for these
 			j.Effects = effect.Append(j.Effects)
 		}
-	} else {
-		k.op.Move()
 	}
 }
 
@@ -93,12 +94,13 @@ func (k *Key) SetDeadline(deadline int64) {
 		return
 	}
 	if entry.deadline = deadline; k.rec[0]&hasDeadline == 0 {
-		k.replace(&entry, k.rec.times())
+		k.replace(&entry, k.rec.summary())
 	} else {
 		if k.op.journal.Undoable {
 			k.remember()
 		}
-		k.shard.store.setDeadline(k.located, deadline)
+		k.shard.store.preserve(k.ref.Chunk())
+		k.shard.store.annotate(k.located, deadline, k.rec.summary())
 		k.entry.deadline, k.op.growth.adds = deadline, true
 		k.changed(k.weight, k.weigh())
 	}
@@ -117,14 +119,15 @@ func (k *Key) transfer(dst *Key, verb value.Verb) error {
 	}
 	dst.Entry()
 	entry := *k.Entry()
+	summary := k.rec.summary()
 	if entry.Box != nil && verb == value.Copy {
 		entry.Box = entry.Box.Clone()
+		summary.size = entry.Box.Size()
 	}
-	times := k.rec.times()
 	dst.Entry() // again, since the look-up of k may have changed the shard
-	if dst.replace(&entry, times); verb == value.Rename {
+	if dst.replace(&entry, summary); verb == value.Rename {
 		k.find()
-		k.replace(&Entry{}, untimed)
+		k.replace(&Entry{}, plain)
 		k.op.Move()
 	}
 	k.op.journal.Note(value.Effect{Verb: verb, Name: dst.name, Text: k.name})
@@ -132,18 +135,18 @@ func (k *Key) transfer(dst *Key, verb value.Verb) error {
 }
 
 // replace puts entry in place of the one just looked up. The zero Entry deletes it.
-func (k *Key) replace(entry *Entry, times elementTimes) {
+func (k *Key) replace(entry *Entry, s summary) {
 	if k.op.journal.Undoable {
 		k.remember()
 	}
-	if k.place(entry, times); k.op.engine.bound != nil && k.rec != nil {
+	if k.place(entry, s); k.op.engine.bound != nil && k.rec != nil {
 		k.op.growth.adds = true
 		k.use()
 	}
 }
 
 // place is replace with no undo.
-func (k *Key) place(entry *Entry, times elementTimes) {
+func (k *Key) place(entry *Entry, summary summary) {
 	s, before := k.shard, k.weight
 	if entry.Form == value.NoForm {
 		s.store.remove(k.hash, k.located)
@@ -152,7 +155,7 @@ func (k *Key) place(entry *Entry, times elementTimes) {
 		if s.store == noKeys {
 			s.store = &store{layout: k.op.engine.layout, seed: &k.op.engine.seed, earliest: never}
 		}
-		k.load(s.store.put(k.name, k.hash, k.located, entry, times))
+		k.load(s.store.put(k.name, k.hash, k.located, entry, summary))
 	}
 	k.changed(before, k.weight)
 }

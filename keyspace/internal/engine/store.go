@@ -80,9 +80,9 @@ func (st *store) hashOf(ids [table.BatchLen]uint32, n int) (hashes [table.BatchL
 }
 
 // put stores key's entry, in place of the one at old if there is one.
-func (st *store) put(key string, hash uint64, old place, e *Entry, times elementTimes) place {
+func (st *store) put(key string, hash uint64, old place, e *Entry, s summary) place {
 	var slot [boxLen]byte
-	flags, body := st.flags(e, times), e.Inline
+	flags, body := st.flags(e, s), e.Inline
 	if e.Box != nil {
 		body = slot[:]
 	}
@@ -107,7 +107,8 @@ func (st *store) put(key string, hash uint64, old place, e *Entry, times element
 	if e.Box != nil {
 		st.box(p, slot[:], e.Box, inPlace)
 	}
-	if p.rec.write(flags, body, e.deadline, times); st.stamped {
+	p.rec.write(flags, body)
+	if p.rec.annotate(e.deadline, s); st.stamped {
 		st.stamp(p.rec).Store(stamp)
 	}
 	st.tally(p, 1)
@@ -137,12 +138,11 @@ func (st *store) box(p place, slot []byte, v value.Value, hasSlot bool) {
 	state.boxes = append(state.boxes, v)
 }
 
-// setDeadline changes the deadline of a record that has room for one.
-func (st *store) setDeadline(p place, deadline int64) {
-	st.preserve(p.ref.Chunk())
+// annotate changes a deadline or a summary for which the record has room. Its
+// chunk has been preserved.
+func (st *store) annotate(p place, deadline int64, s summary) {
 	st.tally(p, -1)
-	_, at := p.rec.bodyBounds()
-	p.rec.writeDeadlines(at, deadline, p.rec.times())
+	p.rec.annotate(deadline, s)
 	st.tally(p, 1)
 }
 

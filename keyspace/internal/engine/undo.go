@@ -12,13 +12,13 @@ type step struct {
 	name string
 	hash uint64
 
+	summary summary
+
 	old   Entry
-	times elementTimes
 	stamp uint64
 
 	edited    value.Value
 	firstUndo int // in the journal
-	size      int // before the edit
 
 	stores *[shardCount]*store
 }
@@ -56,12 +56,12 @@ func (op *Op) rollBack(sp savepoint) {
 		}
 		k := op.keyOf(st.name, st.hash)
 		if k.find(); st.edited == nil {
-			k.place(&st.old, st.times)
+			k.place(&st.old, st.summary)
 			k.restoreStamp(st.stamp)
 			continue
 		}
 		op.journal.RollBack(st.edited, st.firstUndo)
-		if k.refresh(); st.edited.Size() > st.size+st.size/32 {
+		if k.refresh(st.summary); st.edited.Size() > st.summary.size+st.summary.size/32 {
 			swollen = append(swollen, st.name)
 		}
 	}
@@ -73,8 +73,8 @@ func (op *Op) rollBack(sp savepoint) {
 	}
 }
 
-// tighten gives back the room that collections made for writes that did not stand.
-// It was at least a 32nd of each, so the copy costs no more than those writes did.
+// tighten gives back the room that collections made for writes that did not stand,
+// since they are charged as before. It was at least a 32nd of each, so the copy costs no more than those writes did.
 func (op *Op) tighten(keys []string) {
 	slices.Sort(keys)
 	for _, name := range slices.Compact(keys) {
@@ -82,7 +82,7 @@ func (op *Op) tighten(keys []string) {
 		if k.find(); k.entry.Box != nil && k.entry.Form.Editable() {
 			entry := k.entry
 			entry.Box = entry.Box.Clone()
-			k.place(&entry, k.rec.times())
+			k.place(&entry, k.rec.summary())
 		}
 	}
 }
@@ -95,7 +95,7 @@ func (k *Key) remember() {
 		return
 	}
 	st := &op.steps[len(op.steps)-1]
-	if st.old, st.times = k.entry, k.rec.times(); st.old.Box == nil && st.old.Form != value.TextForm {
+	if st.old, st.summary = k.entry, k.rec.summary(); st.old.Box == nil && st.old.Form != value.TextForm {
 		op.saved = append(op.saved, st.old.Inline...)
 		st.old.Inline = op.saved[len(op.saved)-len(st.old.Inline):]
 	}

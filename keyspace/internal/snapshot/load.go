@@ -16,17 +16,16 @@ func Load(e *engine.Engine, in io.Reader) error {
 	if err != nil {
 		return err
 	}
-	if r.version == 1 {
-		r.loadVersion1(e)
-	} else {
+	return e.LoadSnapshot(func() error {
+		if r.version == 1 {
+			r.loadVersion1(e)
+			return r.end()
+		}
 		for effects := r.string(); effects != ""; effects = r.string() {
 			r.refuse(e.Replay(unsafe.Slice(unsafe.StringData(effects), len(effects))))
 		}
-	}
-	if r.err != nil {
-		e.AbandonKey()
-	}
-	return r.end()
+		return r.end()
+	})
 }
 
 // refuse ends the reading if the engine has not taken an effect.

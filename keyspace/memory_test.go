@@ -48,7 +48,7 @@ func TestAFullDBRefusesOnlyGrowth(t *testing.T) {
 	check(db.Set("k0", "the same length.", 0))
 	equal(t, "Incr", must(db.Incr("counter")), 2)
 	equal(t, "SRem", must(db.SRem("set", "a")), 1)
-	equal(t, "Del", must(db.Del("k1", "k2", "k3", "k4")), 4)
+	equal(t, "Del", must(db.Del("k1", "k2", "k3", "k4", "k5", "k6", "k7")), 7)
 	check(db.Set("new", large, 0))
 	check(db.FlushDB())
 	if again := fill(t, db, "k", 0); again < n {

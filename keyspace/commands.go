@@ -2,6 +2,7 @@ package keyspace
 
 import (
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
+	"github.com/cinnabar/cinnabar/keyspace/internal/partial"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
@@ -9,6 +10,7 @@ import (
 // so a function that takes a *Commands works in a transaction and outside one.
 type Commands struct {
 	access engine.Access
+	source partial.Source // nil, except in a remote transaction
 }
 
 // Maybe is one answer of a command that is asked about several things, any of
@@ -135,7 +137,7 @@ func (c *Commands) store(dst string, from []string, build func(op *engine.Op) (v
 	if len(from) == 0 {
 		return 0, badArgument(dst, errNoKeys)
 	}
-	return writeKeys(c, append([]string{dst}, from...), func(op *engine.Op) (int, error) {
+	return writeKeys(c.forSources(), append([]string{dst}, from...), func(op *engine.Op) (int, error) {
 		v, n, err := build(op)
 		if err != nil {
 			return 0, err

@@ -27,7 +27,7 @@ func (c *Commands) ZPopDue(key string, count int) ([]Z, error) {
 	if err := atLeast("count", count, 0); err != nil {
 		return nil, badArgument(key, err)
 	}
-	return editTimed(c, key, shrink, takeDue(count, 0))
+	return editTimed(c.forDue(key, count), key, shrink, takeDue(count, 0))
 }
 
 // ZClaimDue is [Commands.ZPopDue], but leaves the members in the queue, due
@@ -39,7 +39,7 @@ func (c *Commands) ZClaimDue(key string, lease time.Duration, count int) ([]Z, e
 	if err := badArgument(key, positive(lease), atLeast("count", count, 0)); err != nil {
 		return nil, err
 	}
-	return editTimed(c, key, modify, takeDue(count, lease))
+	return editTimed(c.forDue(key, count), key, modify, takeDue(count, lease))
 }
 
 // BZPopDue pops the earliest member of a delay queue, waiting as [DB.BLPop]

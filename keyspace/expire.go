@@ -183,7 +183,7 @@ func (c *Commands) expire(key string, x expiry, opts ExpireOptions) (bool, error
 	if err := opts.validate(); err != nil {
 		return false, badArgument(key, err)
 	}
-	return write(c, key, func(k *engine.Key) (bool, error) {
+	return write(c.forOutline(), key, func(k *engine.Key) (bool, error) {
 		return k.Entry() != nil && x.applyTo(k, opts), nil
 	})
 }
@@ -192,7 +192,7 @@ func (c *Commands) expire(key string, x expiry, opts ExpireOptions) (bool, error
 //
 // Cost: O(1). Redis: TTL, PTTL.
 func (c *Commands) TTL(key string) (ttl time.Duration, state TTLState, err error) {
-	err = c.access.Read(key, value.AnyKind, func(e engine.Entry, now int64) {
+	err = c.forOutline().access.Read(key, value.AnyKind, func(e engine.Entry, now int64) {
 		ttl, state = timeLeft(e.Deadline(), now)
 	})
 	return ttl, state, err
@@ -202,7 +202,7 @@ func (c *Commands) TTL(key string) (ttl time.Duration, state TTLState, err error
 //
 // Cost: O(1). Redis: EXPIRETIME, PEXPIRETIME.
 func (c *Commands) ExpireTime(key string) (deadline time.Time, state TTLState, err error) {
-	err = c.access.Read(key, value.AnyKind, func(e engine.Entry, _ int64) {
+	err = c.forOutline().access.Read(key, value.AnyKind, func(e engine.Entry, _ int64) {
 		deadline, state = deadlineTime(e.Deadline())
 	})
 	return deadline, state, err

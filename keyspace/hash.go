@@ -24,7 +24,7 @@ func readHash(c *Commands, key string, f func(h *value.Hash, now int64)) error {
 //
 // Cost: O(m). Redis: HSET, HMSET.
 func (c *Commands) HSet(key string, fields ...Field) (added int, err error) {
-	return edit(c, key, create, func(h *value.Hash, j *value.Journal) (added int, _ error) {
+	return edit(c.forFields(fields), key, create, func(h *value.Hash, j *value.Journal) (added int, _ error) {
 		for _, field := range fields {
 			if h.Set(j, field.Name, field.Value) {
 				added++
@@ -39,7 +39,7 @@ func (c *Commands) HSet(key string, fields ...Field) (added int, err error) {
 //
 // Cost: O(1). Redis: HSETNX.
 func (c *Commands) HSetNX(key, name, val string) (bool, error) {
-	return edit(c, key, create, func(h *value.Hash, j *value.Journal) (bool, error) {
+	return edit(c.forNames(name), key, create, func(h *value.Hash, j *value.Journal) (bool, error) {
 		return !h.Contains(name) && h.Set(j, name, val), nil
 	})
 }
@@ -48,7 +48,7 @@ func (c *Commands) HSetNX(key, name, val string) (bool, error) {
 //
 // Cost: O(1). Redis: HGET.
 func (c *Commands) HGet(key, name string) (val string, ok bool, err error) {
-	err = readHash(c, key, func(h *value.Hash, _ int64) { val, ok = h.Get(name) })
+	err = readHash(c.forNames(name), key, func(h *value.Hash, _ int64) { val, ok = h.Get(name) })
 	return val, ok, err
 }
 
@@ -64,7 +64,7 @@ func (c *Commands) HMGet(key string, names ...string) ([]Maybe[string], error) {
 // readFields returns f of each name, or zero values if the key is missing.
 func readFields[R any](c *Commands, key string, names []string, f func(h *value.Hash, name string, now int64) R) ([]R, error) {
 	results := make([]R, len(names))
-	return result(results, readHash(c, key, func(h *value.Hash, now int64) {
+	return result(results, readHash(c.forNames(names...), key, func(h *value.Hash, now int64) {
 		for i, name := range names {
 			results[i] = f(h, name, now)
 		}
@@ -74,7 +74,7 @@ func readFields[R any](c *Commands, key string, names []string, f func(h *value.
 // editFields returns f of each name, or zero values if the key is missing.
 func editFields[R any](c *Commands, key string, how intent, names []string, f func(h *value.Hash, k *engine.Key, name string) R) ([]R, error) {
 	results := make([]R, len(names))
-	_, err := editTimed(c, key, how, func(h *value.Hash, k *engine.Key) (none struct{}, _ error) {
+	_, err := editTimed(c.forNames(names...), key, how, func(h *value.Hash, k *engine.Key) (none struct{}, _ error) {
 		for i, name := range names {
 			results[i] = f(h, k, name)
 		}
@@ -87,7 +87,7 @@ func editFields[R any](c *Commands, key string, how intent, names []string, f fu
 //
 // Cost: O(1). Redis: HEXISTS.
 func (c *Commands) HExists(key, name string) (ok bool, err error) {
-	err = readHash(c, key, func(h *value.Hash, _ int64) { ok = h.Contains(name) })
+	err = readHash(c.forNames(name), key, func(h *value.Hash, _ int64) { ok = h.Contains(name) })
 	return ok, err
 }
 
@@ -103,7 +103,7 @@ func (c *Commands) HStrLen(key, name string) (int, error) {
 //
 // Cost: O(1), or O(log n) if any has a deadline. Redis: HLEN.
 func (c *Commands) HLen(key string) (n int, err error) {
-	err = readHash(c, key, func(h *value.Hash, _ int64) { n = h.Len() })
+	err = readHash(c.forNames(), key, func(h *value.Hash, _ int64) { n = h.Len() + c.unseen(key) })
 	return n, err
 }
 
@@ -149,7 +149,7 @@ func collect[A, B, R any](seq iter.Seq2[A, B], n int, f func(A, B) R) []R {
 //
 // Cost: O(m). Redis: HDEL.
 func (c *Commands) HDel(key string, names ...string) (removed int, err error) {
-	return edit(c, key, shrink, func(h *value.Hash, j *value.Journal) (int, error) {
+	return edit(c.forNames(names...), key, shrink, func(h *value.Hash, j *value.Journal) (int, error) {
 		return count(names, func(name string) bool { return h.Remove(j, name) }), nil
 	})
 }
@@ -168,7 +168,7 @@ func (c *Commands) HGetDel(key string, names ...string) ([]Maybe[string], error)
 //
 // Cost: O(1). Redis: HINCRBY.
 func (c *Commands) HIncrBy(key, name string, n int64) (int64, error) {
-	return edit(c, key, create, func(h *value.Hash, j *value.Journal) (int64, error) {
+	return edit(c.forNames(name), key, create, func(h *value.Hash, j *value.Journal) (int64, error) {
 		return h.IncrBy(j, name, n)
 	})
 }
@@ -182,7 +182,7 @@ func (c *Commands) HIncrByFloat(key, name string, delta float64) (float64, error
 	} else if math.IsInf(delta, 0) {
 		return 0, badArgument(key, ErrOverflow)
 	}
-	return edit(c, key, create, func(h *value.Hash, j *value.Journal) (float64, error) {
+	return edit(c.forNames(name), key, create, func(h *value.Hash, j *value.Journal) (float64, error) {
 		text, ok := h.Get(name)
 		if !ok {
 			text = "0"

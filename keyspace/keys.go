@@ -32,7 +32,7 @@ func (t Type) String() string {
 //
 // Cost: O(1). Redis: TYPE.
 func (c *Commands) Type(key string) (t Type, err error) {
-	err = c.access.Read(key, value.AnyKind, func(e engine.Entry, _ int64) { t = Type(e.Form.Kind()) })
+	err = c.forOutline().access.Read(key, value.AnyKind, func(e engine.Entry, _ int64) { t = Type(e.Form.Kind()) })
 	return t, err
 }
 
@@ -44,7 +44,7 @@ func (c *Commands) Exists(keys ...string) (int, error) {
 		t, err := c.Type(keys[0])
 		return min(int(t), 1), err
 	}
-	return readKeys(c, keys, func(op *engine.Op) (int, error) {
+	return readKeys(c.forOutline(), keys, func(op *engine.Op) (int, error) {
 		return count(keys, func(key string) bool {
 			k := op.Key(key)
 			return k.Entry() != nil
@@ -56,6 +56,7 @@ func (c *Commands) Exists(keys ...string) (int, error) {
 //
 // Cost: O(m). Redis: DEL, UNLINK.
 func (c *Commands) Del(keys ...string) (int, error) {
+	c = c.forOutline()
 	if len(keys) == 1 { // which has a quicker way in
 		return write(c, keys[0], func(k *engine.Key) (int, error) {
 			return count(keys, func(string) bool { return k.Delete() }), nil

@@ -2,6 +2,7 @@ package keyspace
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/cinnabar/cinnabar/internal/span"
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
@@ -44,9 +45,9 @@ func (c *Commands) RPushX(key string, values ...string) (length int, err error) 
 }
 
 func (c *Commands) push(key string, end list.End, how intent, values []string) (int, error) {
-	return edit(c, key, how, func(l *value.List, j *value.Journal) (int, error) {
+	return edit(c.forNames(), key, how, func(l *value.List, j *value.Journal) (int, error) {
 		l.Push(j, end, values...)
-		return l.Items().Len(), nil
+		return l.Items().Len() + c.unseen(key), nil
 	})
 }
 
@@ -73,14 +74,18 @@ func (c *Commands) pushCapped(key string, end, oldest list.End, limit int, overf
 	if err := atLeast("limit", limit, 1); err != nil {
 		return 0, badArgument(key, err)
 	}
-	return edit(c, key, create, func(l *value.List, j *value.Journal) (int, error) {
-		excess := l.Items().Len() + len(values) - limit
+	room := limit - len(values)
+	if overflow == list.Refuse {
+		room = math.MaxInt
+	}
+	return edit(c.forRoom(key, oldest == list.Back, room), key, create, func(l *value.List, j *value.Journal) (int, error) {
+		excess := l.Items().Len() + c.unseen(key) + len(values) - limit
 		if excess > 0 && overflow == list.Refuse {
 			return 0, ErrFull
 		}
 		l.Push(j, end, values...)
 		l.Drop(j, oldest, excess)
-		return l.Items().Len(), nil
+		return l.Items().Len() + c.unseen(key), nil
 	})
 }
 
@@ -88,7 +93,7 @@ func (c *Commands) pushCapped(key string, end, oldest list.End, limit int, overf
 //
 // Cost: O(1). Redis: LLEN.
 func (c *Commands) LLen(key string) (n int, err error) {
-	err = readList(c, key, func(l *list.List[string]) { n = l.Len() })
+	err = readList(c.forNames(), key, func(l *list.List[string]) { n = l.Len() + c.unseen(key) })
 	return n, err
 }
 
@@ -96,6 +101,7 @@ func (c *Commands) LLen(key string) (n int, err error) {
 //
 // Cost: O(1). Redis: LINDEX.
 func (c *Commands) LIndex(key string, index int) (val string, ok bool, err error) {
+	c, index, _ = c.forIndexes(key, index, index)
 	err = readList(c, key, func(l *list.List[string]) { val, ok = l.At(index) })
 	return val, ok, err
 }
@@ -104,6 +110,7 @@ func (c *Commands) LIndex(key string, index int) (val string, ok bool, err error
 //
 // Cost: O(m). Redis: LRANGE.
 func (c *Commands) LRange(key string, start, stop int) (values []string, err error) {
+	c, start, stop = c.forIndexes(key, start, stop)
 	err = readList(c, key, func(l *list.List[string]) { values = l.AppendRange(nil, start, stop) })
 	return values, err
 }
@@ -113,11 +120,12 @@ func (c *Commands) LRange(key string, start, stop int) (values []string, err err
 //
 // Cost: O(1). Redis: LSET.
 func (c *Commands) LSet(key string, index int, val string) error {
+	c, at, _ := c.forIndexes(key, index, index)
 	_, err := edit(c, key, create, func(l *value.List, j *value.Journal) (struct{}, error) {
 		if l.Items().Len() == 0 {
 			return struct{}{}, ErrNoSuchKey
 		}
-		if !l.Set(j, index, val) {
+		if !l.Set(j, at, val) {
 			return struct{}{}, fmt.Errorf("index %d is %w", index, ErrOutOfRange)
 		}
 		return struct{}{}, nil
@@ -166,6 +174,7 @@ func (c *Commands) LRem(key string, count int, val string) (removed int, err err
 //
 // Cost: O(1) for each element dropped. Redis: LTRIM.
 func (c *Commands) LTrim(key string, start, stop int) error {
+	c, start, stop = c.forTrim(key, start, stop)
 	_, err := edit(c, key, shrink, func(l *value.List, j *value.Journal) (struct{}, error) {
 		from, to := span.Clamp(start, stop, l.Items().Len())
 		l.Drop(j, list.Back, l.Items().Len()-to)

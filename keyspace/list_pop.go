@@ -17,7 +17,7 @@ func (c *Commands) LPop(key string) (val string, ok bool, err error) { return c.
 func (c *Commands) RPop(key string) (val string, ok bool, err error) { return c.pop(key, list.Back) }
 
 func (c *Commands) pop(key string, end list.End) (string, bool, error) {
-	return unpack(edit(c, key, shrink, func(l *value.List, j *value.Journal) (Maybe[string], error) {
+	return unpack(edit(c.forEnd(end == list.Back, 1), key, shrink, func(l *value.List, j *value.Journal) (Maybe[string], error) {
 		return maybe(l.Pop(j, end), true), nil
 	}))
 }
@@ -27,14 +27,14 @@ func (c *Commands) pop(key string, end list.End) (string, bool, error) {
 //
 // Cost: O(m). Redis: LPOP with a count.
 func (c *Commands) LPopCount(key string, count int) ([]string, error) {
-	return popCount(c, key, count, popItems(list.Front, count))
+	return popCount(c.forEnd(false, count), key, count, popItems(list.Front, count))
 }
 
 // RPopCount is [Commands.LPopCount] at the back.
 //
 // Cost: O(m). Redis: RPOP with a count.
 func (c *Commands) RPopCount(key string, count int) ([]string, error) {
-	return popCount(c, key, count, popItems(list.Back, count))
+	return popCount(c.forEnd(true, count), key, count, popItems(list.Back, count))
 }
 
 // A popper takes elements out of a collection.
@@ -97,7 +97,7 @@ func (c *Commands) LMPop(end list.End, count int, keys ...string) (key string, v
 	if err := checkMultiPop(end, count, keys); err != nil {
 		return "", nil, err
 	}
-	p, err := writeKeys(c, keys, func(op *engine.Op) (popped[string], error) {
+	p, err := writeKeys(c.forEnd(end == list.Back, count), keys, func(op *engine.Op) (popped[string], error) {
 		return popFirst(op, keys, popItems(end, count))
 	})
 	return p.key, p.elements, err
@@ -111,7 +111,7 @@ func (c *Commands) LMove(src, dst string, from, to list.End) (val string, ok boo
 	if err := badArgument(src, checkEnd(from), checkEnd(to)); err != nil {
 		return "", false, err
 	}
-	return unpack(writeKeys(c, []string{dst, src}, func(op *engine.Op) (Maybe[string], error) {
+	return unpack(writeKeys(c.forEnd(from == list.Back, 1), []string{dst, src}, func(op *engine.Op) (Maybe[string], error) {
 		return moveItem(op, src, dst, from, to)
 	}))
 }

@@ -17,7 +17,7 @@ func readSet(c *Commands, key string, f func(s *value.Set)) error {
 //
 // Cost: O(m). Redis: SADD.
 func (c *Commands) SAdd(key string, members ...string) (added int, err error) {
-	return edit(c, key, create, func(s *value.Set, j *value.Journal) (int, error) {
+	return edit(c.forNames(members...), key, create, func(s *value.Set, j *value.Journal) (int, error) {
 		return count(members, func(member string) bool { return s.Add(j, member) }), nil
 	})
 }
@@ -26,7 +26,7 @@ func (c *Commands) SAdd(key string, members ...string) (added int, err error) {
 //
 // Cost: O(m). Redis: SREM.
 func (c *Commands) SRem(key string, members ...string) (removed int, err error) {
-	return edit(c, key, shrink, func(s *value.Set, j *value.Journal) (int, error) {
+	return edit(c.forNames(members...), key, shrink, func(s *value.Set, j *value.Journal) (int, error) {
 		return count(members, func(member string) bool { return s.Remove(j, member) }), nil
 	})
 }
@@ -35,7 +35,7 @@ func (c *Commands) SRem(key string, members ...string) (removed int, err error) 
 //
 // Cost: O(1). Redis: SCARD.
 func (c *Commands) SCard(key string) (n int, err error) {
-	err = readSet(c, key, func(s *value.Set) { n = s.Len() })
+	err = readSet(c.forNames(), key, func(s *value.Set) { n = s.Len() + c.unseen(key) })
 	return n, err
 }
 
@@ -43,7 +43,7 @@ func (c *Commands) SCard(key string) (n int, err error) {
 //
 // Cost: O(1). Redis: SISMEMBER.
 func (c *Commands) SIsMember(key, member string) (ok bool, err error) {
-	err = readSet(c, key, func(s *value.Set) { ok = s.Contains(member) })
+	err = readSet(c.forNames(member), key, func(s *value.Set) { ok = s.Contains(member) })
 	return ok, err
 }
 
@@ -52,7 +52,7 @@ func (c *Commands) SIsMember(key, member string) (ok bool, err error) {
 // Cost: O(m). Redis: SMISMEMBER.
 func (c *Commands) SMIsMember(key string, members ...string) ([]bool, error) {
 	found := make([]bool, len(members))
-	return result(found, readSet(c, key, func(s *value.Set) {
+	return result(found, readSet(c.forNames(members...), key, func(s *value.Set) {
 		for i, member := range members {
 			found[i] = s.Contains(member)
 		}
@@ -125,7 +125,7 @@ func (c *Commands) SPopCount(key string, count int) ([]string, error) {
 //
 // Cost: O(1). Redis: SMOVE.
 func (c *Commands) SMove(src, dst, member string) (bool, error) {
-	return writeKeys(c, []string{dst, src}, func(op *engine.Op) (bool, error) {
+	return writeKeys(c.forNames(member), []string{dst, src}, func(op *engine.Op) (bool, error) {
 		source, target := op.Key(src), op.Key(dst)
 		e, err := source.Lookup(value.SetKind)
 		if e == nil {

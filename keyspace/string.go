@@ -36,6 +36,7 @@ func (c *Commands) Get(key string) (val string, ok bool, err error) {
 //
 // Cost: O(n) to copy the value. Redis: SET, SETEX, PSETEX.
 func (c *Commands) Set(key, val string, ttl time.Duration) error {
+	c = c.forOutline()
 	if ttl < 0 {
 		return badArgument(key, positive(ttl))
 	}
@@ -100,6 +101,8 @@ func (c *Commands) SetWith(key, val string, opts SetOptions) (SetResult, error) 
 	kind := value.AnyKind
 	if opts.Get || opts.IfEqual != nil {
 		kind = value.StringKind
+	} else {
+		c = c.forOutline()
 	}
 	return write(c, key, func(k *engine.Key) (r SetResult, err error) {
 		e, err := k.Lookup(kind)
@@ -228,7 +231,7 @@ func (c *Commands) mset(pairs []KeyValue, replace bool) (bool, error) {
 	for _, pair := range pairs {
 		keys = append(keys, pair.Key)
 	}
-	return writeKeys(c, keys, func(op *engine.Op) (bool, error) {
+	return writeKeys(c.forOutline(), keys, func(op *engine.Op) (bool, error) {
 		for _, pair := range pairs {
 			k := op.Key(pair.Key)
 			if err := k.Fits(len(pair.Value)); err != nil || !replace && k.Entry() != nil {

@@ -65,7 +65,7 @@ func (c *Commands) ZAddWith(key string, opts ZAddOptions, members ...Z) (counted
 			return 0, badArgument(key, ErrNaN)
 		}
 	}
-	return edit(c, key, create, func(z *value.ZSet, j *value.Journal) (int, error) {
+	return edit(c.forMembers(members), key, create, func(z *value.ZSet, j *value.Journal) (int, error) {
 		return count(members, func(m Z) bool {
 			_, outcome, _ := z.Add(j, m.Member, m.Score, false, conditions) // all was validated
 			return outcome == zset.Added || opts.CH && outcome == zset.Changed
@@ -91,7 +91,7 @@ func (c *Commands) ZIncrByWith(key, member string, delta float64, opts ZAddOptio
 	if err != nil {
 		return 0, false, badArgument(key, err)
 	}
-	return unpack(edit(c, key, create, func(z *value.ZSet, j *value.Journal) (Maybe[float64], error) {
+	return unpack(edit(c.forNames(member), key, create, func(z *value.ZSet, j *value.Journal) (Maybe[float64], error) {
 		score, outcome, err := z.Add(j, member, delta, true, opts.conditions())
 		return maybe(score, outcome != zset.Skipped), err
 	}))
@@ -101,7 +101,7 @@ func (c *Commands) ZIncrByWith(key, member string, delta float64, opts ZAddOptio
 //
 // Cost: O(m log n). Redis: ZREM.
 func (c *Commands) ZRem(key string, members ...string) (removed int, err error) {
-	return edit(c, key, shrink, func(z *value.ZSet, j *value.Journal) (int, error) {
+	return edit(c.forNames(members...), key, shrink, func(z *value.ZSet, j *value.Journal) (int, error) {
 		return count(members, func(member string) bool { return z.Remove(j, member) }), nil
 	})
 }
@@ -110,7 +110,7 @@ func (c *Commands) ZRem(key string, members ...string) (removed int, err error) 
 //
 // Cost: O(1). Redis: ZCARD.
 func (c *Commands) ZCard(key string) (n int, err error) {
-	err = readZSet(c, key, func(z *value.Sorted) { n = z.Len() })
+	err = readZSet(c.forNames(), key, func(z *value.Sorted) { n = z.Len() + c.unseen(key) })
 	return n, err
 }
 
@@ -118,7 +118,7 @@ func (c *Commands) ZCard(key string) (n int, err error) {
 //
 // Cost: O(1). Redis: ZSCORE.
 func (c *Commands) ZScore(key, member string) (score float64, ok bool, err error) {
-	err = readZSet(c, key, func(z *value.Sorted) { score, ok = z.Score(member) })
+	err = readZSet(c.forNames(member), key, func(z *value.Sorted) { score, ok = z.Score(member) })
 	return score, ok, err
 }
 
@@ -132,7 +132,7 @@ func (c *Commands) ZMScore(key string, members ...string) ([]Maybe[float64], err
 // readScores returns f of the score of each member.
 func readScores[R any](c *Commands, key string, members []string, f func(score float64) R) ([]Maybe[R], error) {
 	results := make([]Maybe[R], len(members))
-	return result(results, readZSet(c, key, func(z *value.Sorted) {
+	return result(results, readZSet(c.forNames(members...), key, func(z *value.Sorted) {
 		for i, member := range members {
 			if score, ok := z.Score(member); ok {
 				results[i] = maybe(f(score), true)
@@ -146,7 +146,10 @@ func readScores[R any](c *Commands, key string, members []string, f func(score f
 //
 // Cost: O(log n). Redis: ZRANK.
 func (c *Commands) ZRank(key, member string) (rank int, ok bool, err error) {
-	err = readZSet(c, key, func(z *value.Sorted) { rank, ok = z.Rank(member) })
+	err = readZSet(c.forRank(member, false), key, func(z *value.Sorted) { rank, ok = z.Rank(member) })
+	if ok {
+		rank += c.unseen(key)
+	}
 	return rank, ok, err
 }
 
@@ -154,7 +157,10 @@ func (c *Commands) ZRank(key, member string) (rank int, ok bool, err error) {
 //
 // Cost: O(log n). Redis: ZREVRANK.
 func (c *Commands) ZRevRank(key, member string) (rank int, ok bool, err error) {
-	err = readZSet(c, key, func(z *value.Sorted) { rank, ok = z.RevRank(member) })
+	err = readZSet(c.forRank(member, true), key, func(z *value.Sorted) { rank, ok = z.RevRank(member) })
+	if ok {
+		rank += c.unseen(key)
+	}
 	return rank, ok, err
 }
 
@@ -253,7 +259,7 @@ func (c *Commands) ZPopMax(key string) (member Z, ok bool, err error) {
 }
 
 func (c *Commands) popMember(key string, end ZEnd) (Z, bool, error) {
-	return unpack(edit(c, key, shrink, func(z *value.ZSet, j *value.Journal) (Maybe[Z], error) {
+	return unpack(edit(c.forEnd(end == Highest, 1), key, shrink, func(z *value.ZSet, j *value.Journal) (Maybe[Z], error) {
 		return maybe(newZ(z.Pop(j, end == Highest)), true), nil
 	}))
 }
@@ -262,14 +268,14 @@ func (c *Commands) popMember(key string, end ZEnd) (Z, bool, error) {
 //
 // Cost: O(m log n). Redis: ZPOPMIN with a count.
 func (c *Commands) ZPopMinCount(key string, count int) ([]Z, error) {
-	return popCount(c, key, count, popMembers(Lowest, count))
+	return popCount(c.forEnd(false, count), key, count, popMembers(Lowest, count))
 }
 
 // ZPopMaxCount is [Commands.ZPopMax] up to count times.
 //
 // Cost: O(m log n). Redis: ZPOPMAX with a count.
 func (c *Commands) ZPopMaxCount(key string, count int) ([]Z, error) {
-	return popCount(c, key, count, popMembers(Highest, count))
+	return popCount(c.forEnd(true, count), key, count, popMembers(Highest, count))
 }
 
 // Up to fewPops members are quicker to pop one by one than as a range.
@@ -299,7 +305,7 @@ func (c *Commands) ZMPop(end ZEnd, count int, keys ...string) (key string, membe
 	if err := checkMultiPop(end, count, keys); err != nil {
 		return "", nil, err
 	}
-	p, err := writeKeys(c, keys, func(op *engine.Op) (popped[Z], error) {
+	p, err := writeKeys(c.forEnd(end == Highest, count), keys, func(op *engine.Op) (popped[Z], error) {
 		return popFirst(op, keys, popMembers(end, count))
 	})
 	return p.key, p.elements, err

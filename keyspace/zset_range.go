@@ -102,7 +102,7 @@ func (c *Commands) readRange(key string, s selector) (members []Z, err error) {
 	if err := s.validate(key); err != nil {
 		return nil, err
 	}
-	err = readZSet(c, key, func(z *value.Sorted) { members = collectRanks(z, selectRanks(z, &s)) })
+	err = readZSet(c.forRange(key, &s), key, func(z *value.Sorted) { members = collectRanks(z, selectRanks(z, &s)) })
 	return members, err
 }
 
@@ -110,18 +110,18 @@ func (c *Commands) countRange(key string, s selector) (n int, err error) {
 	if err := s.validate(key); err != nil {
 		return 0, err
 	}
-	err = readZSet(c, key, func(z *value.Sorted) {
+	err = readZSet(c.forTotal(&s), key, func(z *value.Sorted) {
 		r := selectRanks(z, &s)
 		n = r.to - r.from
 	})
-	return n, err
+	return result(n+c.unseen(key), err)
 }
 
 func (c *Commands) removeRange(key string, s selector) (int, error) {
 	if err := s.validate(key); err != nil {
 		return 0, err
 	}
-	return edit(c, key, shrink, func(z *value.ZSet, j *value.Journal) (int, error) {
+	return edit(c.forRange(key, &s), key, shrink, func(z *value.ZSet, j *value.Journal) (int, error) {
 		r := selectRanks(z.Members(), &s)
 		return z.RemoveRanks(j, r.from, r.to), nil
 	})

@@ -129,6 +129,11 @@ var bothWays = map[string]func(c *remote.Client, from, to, member string) error{
 		b.SAdd(to, member)
 		return c.Apply(&b)
 	},
+	"Update": func(c *remote.Client, from, to, member string) error {
+		return c.Update([]string{from, to}, func(tx *keyspace.Tx) error {
+			return errors.Join(errOf(tx.SRem(from, "job")), errOf(tx.SAdd(to, member)))
+		})
+	},
 }
 
 func TestAFullServerTakesOnlyWritesThatDoNotGrow(t *testing.T) {

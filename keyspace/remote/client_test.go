@@ -46,7 +46,7 @@ func TestALostReplyIsNotResent(t *testing.T) {
 		{"blmpop", func(s keyspace.Store) error { return errOf2(s.BLPop(ctx, "{k}list")) }},
 		{"evalsha", func(s keyspace.Store) error { return errOf(s.RPushCapped("{k}list", 99, list.Refuse, "x")) }},
 		{"evalsha", func(s keyspace.Store) error { return errOf(s.BZPopDue(ctx, "{k}zset")) }},
-		{"exec", func(s keyspace.Store) error {
+		{"evalsha", func(s keyspace.Store) error {
 			return s.Update([]string{"{k}number"}, func(tx *keyspace.Tx) error { return errOf(tx.Incr("{k}number")) })
 		}},
 		// These would give another result. A cluster client may split them by slot.

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"slices"
@@ -30,7 +31,8 @@ func lua(names ...string) string {
 	return source.String()
 }
 
-// A step is a command on one key, or a verb of a script's own.
+// A step is a command, or a verb of a script's own. If the first argument is not
+// a key, as with PUBLISH, it goes in key all the same.
 type step struct {
 	verb, key string
 	args      []string
@@ -52,8 +54,8 @@ func stepsOver(verb, key string, args []string) (steps []step) {
 func (r *request) steps(steps []step) *request {
 	r.arg(len(steps))
 	for _, s := range steps {
-		index, _ := slices.BinarySearch(r.keys, s.key)
-		r.arg(s.verb, index+1, len(s.args)).each(s.args)
+		index, isKey := slices.BinarySearch(r.keys, s.key)
+		r.arg(s.verb, choose(isKey, index+1, 0), len(s.args)).argIf(!isKey, s.key).each(s.args)
 	}
 	return r
 }
@@ -70,17 +72,26 @@ func newPerformer(files ...string) performer {
 	source := lua(append([]string{"perform"}, files...)...)
 	return performer{
 		usual:    writeScript("#!lua\nlocal full = false\n" + source),
-		whenFull: writeScript("#!lua flags=allow-oom\nlocal full = true\n" + source),
+		whenFull: freeingScript("local full = true\n" + source),
 	}
 }
 
-// failures gives the sentinel for each reason that a performer gives for not writing.
+// failures gives the sentinel for each reason that a script gives for stopping.
 var failures = map[string]error{
 	"conflict":   keyspace.ErrConflict,
 	"wrongtype":  keyspace.ErrWrongType,
 	"notinteger": keyspace.ErrNotInteger,
 	"overflow":   keyspace.ErrOverflow,
 	"nan":        keyspace.ErrNaN,
+	"toolarge":   errTxTooLarge,
+}
+
+// failureOf returns the error in a reply that starts with a reason and a key's index.
+func failureOf(reply []any, keys []string) error {
+	if err := failures[at[string](reply, 0)]; err != nil {
+		return engine.KeyError(keys[at[int64](reply, 1)-1], err)
+	}
+	return nil
 }
 
 // perform runs p on sorted keys, with the arguments that program adds.
@@ -93,8 +104,5 @@ func (c *Client) perform(p performer, keys []string, program func(*request) *req
 	if errors.Is(err, keyspace.ErrOutOfMemory) {
 		reply, err = program(c.eval(p.whenFull, keys...).arg(absentKey)).array()
 	}
-	if len(reply) > 0 {
-		return engine.KeyError(keys[at[int64](reply, 1)-1], failures[at[string](reply, 0)])
-	}
-	return err
+	return cmp.Or(err, failureOf(reply, keys))
 }

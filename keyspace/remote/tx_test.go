@@ -1,9 +1,9 @@
 package remote_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -14,6 +14,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/cinnabar/cinnabar/keyspace"
+	"github.com/cinnabar/cinnabar/keyspace/remote"
 )
 
 var errSoldOut = errors.New("sold out")
@@ -139,55 +140,102 @@ func TestUpdateRunsAgainOnlyForAConflict(t *testing.T) {
 	})
 }
 
-func TestUpdateDoesNotCommitOnceItsWatchIsLost(t *testing.T) {
+func TestUpdateKnowsWhetherItMayHaveCommitted(t *testing.T) {
 	eachTarget(t, func(t *testing.T, on target) {
 		var p proxy
-		c, other := on.connect(t, p.install), on.connect(t)
-		incr := func(tx *keyspace.Tx) error {
-			must(other.IncrBy("n", 100))
-			return errOf(tx.Incr("n"))
-		}
+		c := on.connect(t, p.install)
+		check(t, incrAll(c, "n"))
 		p.dropReplyTo("evalsha_ro")
-		if err := c.Update([]string{"n"}, incr); err == nil || errors.Is(err, keyspace.ErrUnknownOutcome) {
-			t.Errorf("Update() with its download dropped: %v", err)
-		}
-		must(other.Del("n"))
-
-		err := c.Update([]string{"n"}, func(tx *keyspace.Tx) error {
-			check(t, on.nodeOf(t, "n").ClientKillByFilter(t.Context(), "type", "normal").Err())
-			other = on.connect(t)
-			return incr(tx)
-		})
-		if n, _, _ := other.Get("n"); err == nil || n != "100" {
-			t.Errorf("Update() with its connection cut: %v, and n = %s, want 100", err, n)
-		}
+		check(t, incrAll(c, "n"))
+		p.dropReplyTo("evalsha")
+		wantErr(t, "a commit with its reply dropped", incrAll(c, "n"), keyspace.ErrUnknownOutcome)
+		wantValue(t, c, "n", "3")
 	})
 }
 
-func TestTransactionsRefuseWhatTheyCannotHold(t *testing.T) {
-	eachTarget(t, func(t *testing.T, on target) {
-		c := on.connect(t)
-		must(c.RPush("{k}long", make([]string, 100_000)...))
-		must(c.SAdd("{k}one", "a"))
-		must(c.SetRange("{k}wide", 16<<20, "x"))
-		check(t, on.dial(t).Do(t.Context(), "xadd", "{k}stream", "*", "a", "b").Err())
-		never := func(*keyspace.Tx) error { return errSoldOut }
-		wantErr(t, "at the limit", c.View([]string{"{k}long"}, never), errSoldOut)
-		wantErr(t, "many elements", c.View([]string{"{k}one", "{k}long"}, never), keyspace.ErrTooLarge)
-		wantErr(t, "many bytes", c.Update([]string{"{k}wide"}, never), keyspace.ErrTooLarge)
-		wantErr(t, "a stream", c.Update([]string{"{k}stream"}, never), errors.ErrUnsupported)
-		wantErr(t, "growth", c.Update([]string{"{k}new"}, func(tx *keyspace.Tx) error {
-			return errOf(tx.SetBit("{k}new", math.MaxUint32, true))
-		}), keyspace.ErrTooLarge)
-		if must(c.Exists("{k}new")) != 0 {
-			t.Error("a refused Update wrote its key")
+func TestUpdateGivesUpOnAKeyThatIsNeverStill(t *testing.T) {
+	c := redisServer.emptied(t).connect(t, withoutTimeouts)
+	lose := func(tx *keyspace.Tx) error {
+		must(c.Incr("busy"))
+		time.Sleep(time.Second)
+		return tx.Set("result", "", 0)
+	}
+	must(c.Incr("busy"))
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		wantErr(t, "with no deadline", c.Update([]string{"busy", "result"}, lose), keyspace.ErrConflict)
+		if took := time.Since(start); took < 10*time.Second || took > 12*time.Second {
+			t.Errorf("it gave up after %v", took)
 		}
 	})
+	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	runs := 0
+	err := c.WithContext(ctx).Update([]string{"busy", "result"}, func(tx *keyspace.Tx) error {
+		if runs++; runs > 2 {
+			<-ctx.Done()
+		}
+		must(c.Incr("busy"))
+		return tx.Set("result", "", 0)
+	})
+	if !errors.Is(err, context.DeadlineExceeded) || runs > 2 && !errors.Is(err, keyspace.ErrConflict) || must(c.Exists("result")) != 0 {
+		t.Errorf("with a deadline: %v after %d runs", err, runs)
+	}
+}
+
+// withoutTimeouts suits a client that is used under synctest, whose clock is in the past.
+func withoutTimeouts(o *redis.UniversalOptions) { o.ReadTimeout, o.WriteTimeout = -2, -2 }
+
+func TestWritesWaitRatherThanReplaceAKeyThatIsMoving(t *testing.T) {
+	for name, replace := range map[string]func(c *remote.Client) error{
+		"Apply": func(c *remote.Client) error {
+			var b keyspace.Batch
+			b.Del("{m}k")
+			b.RPush("{m}k", "new")
+			return c.Apply(&b)
+		},
+		"Update": func(c *remote.Client) error {
+			return c.Update([]string{"{m}k"}, func(tx *keyspace.Tx) error {
+				return errors.Join(errOf(tx.Del("{m}k")), errOf(tx.RPush("{m}k", "new")))
+			})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			on := redisCluster.emptied(t)
+			c := on.connect(t)
+			check(t, c.Set("{m}k", "old", 0))
+			m := on.beginMove(t, "{m}k")
+			check(t, m.from.ConfigResetStat(t.Context()).Err())
+			done := make(chan error, 1)
+			go func() { done <- replace(c) }()
+			eventually(t, "it has been put off", func() bool {
+				return len(done) > 0 || strings.Contains(m.from.Info(t.Context(), "errorstats").Val(), "TRYAGAIN")
+			})
+			wantValue(t, c, "{m}k", "old")
+			m.keys("{m}k")
+			check(t, <-done)
+			if got := must(c.LRange("{m}k", 0, -1)); fmt.Sprint(got) != "[new]" {
+				t.Errorf("the key holds %q", got)
+			}
+		})
+	}
+}
+
+func TestUpdateOnAServerWithoutFieldDeadlines(t *testing.T) {
+	c := redis72.emptied(t).connect(t)
+	incr := func(tx *keyspace.Tx) error { return errOf(tx.HIncrBy("h", "n", 1)) }
+	check(t, errors.Join(c.Update([]string{"h"}, incr), c.Update([]string{"h"}, incr)))
+	wantErr(t, "a deadline", c.Update([]string{"h"}, func(tx *keyspace.Tx) error {
+		return errors.Join(incr(tx), errOf(tx.HExpire("h", time.Hour, "n")))
+	}), errors.ErrUnsupported)
+	if got := must(c.HVals("h")); fmt.Sprint(got) != "[2]" {
+		t.Errorf("the hash holds %q", got)
+	}
 }
 
 func TestUpdateRunsOnTheServersClock(t *testing.T) {
 	eachTarget(t, func(t *testing.T, on target) {
-		c := on.connect(t, func(o *redis.UniversalOptions) { o.ReadTimeout, o.WriteTimeout = -2, -2 })
+		c := on.connect(t, withoutTimeouts)
 		check(t, c.Set("k", "v", 0))
 		synctest.Test(t, func(t *testing.T) { // where this process's clock says 2000
 			check(t, c.Update([]string{"k"}, func(tx *keyspace.Tx) error { return errOf(tx.Expire("k", time.Hour)) }))

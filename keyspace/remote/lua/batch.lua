@@ -1,6 +1,6 @@
 -- Checks the guards, rehearses the writes on a model of their keys, and then
 -- performs them.
-local absentKey, guards, writes = nextArg(), nextSteps(), nextSteps()
+local guards, writes = nextSteps(), nextSteps()
 
 local overhead = 16 -- bytes for an element besides its text, roughly
 local growth, returns = 0, false
@@ -154,4 +154,4 @@ for _, w in ipairs(writes) do
 		needed[#needed + 1], returns = w, returns or gone
 	end
 end
-return perform(needed, absentKey, growth > 0, returns)
+return perform(needed, growth > 0, returns)

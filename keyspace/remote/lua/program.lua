@@ -11,7 +11,7 @@ local function nextSteps()
 	local steps = {}
 	for i = 1, tonumber(nextArg()) do
 		local verb, index, n = nextArg(), tonumber(nextArg()), tonumber(nextArg())
-		local step = {verb = verb, index = index, key = KEYS[index]}
+		local step = {verb = verb, index = index, key = KEYS[index] or nextArg()}
 		for j = 1, n do step[j] = ARGV[cursor + j] end
 		steps[i], cursor = step, cursor + n
 	end

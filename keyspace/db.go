@@ -1,20 +1,25 @@
 package keyspace
 
 import (
+	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
 	"github.com/cinnabar/cinnabar/keyspace/internal/seal"
+	"github.com/cinnabar/cinnabar/keyspace/internal/wal"
 )
 
 // DB is a database in this process's memory, safe for concurrent use. Besides
 // the methods of [Commands], it has the blocking commands, transactions and
-// snapshots. Create one with [New], [Load] or [LoadFile].
+// snapshots. [Open] returns a durable one, and [New] and [Load] one that ends
+// with the process.
 type DB struct {
 	Commands
 	sealed
 	engine     *engine.Engine
+	log        *wal.Log // nil unless it is from Open
 	savingFile sync.Mutex
 }
 
@@ -35,6 +40,8 @@ type Options struct {
 	// CheckSlots refuses with [ErrCrossSlot] the calls that a Redis cluster
 	// would, so that a program can be tested before it moves to one.
 	CheckSlots bool
+	// Sync says when writes reach the disk. Only [Open] takes it.
+	Sync SyncMode
 }
 
 // Eviction is a policy for making room at [Options.MaxMemory]. A write that no
@@ -70,14 +77,25 @@ func (r Reason) String() string {
 // New returns an empty DB. It runs nothing while no deadline is due, and is
 // collected like any other value if it is dropped without [DB.Close].
 func New(opts Options) (*DB, error) {
-	db, err := open(opts)
+	return build(opts, func(*DB) error { return nil })
+}
+
+// build returns a DB that fill has given its keys, and perhaps a log.
+func build(opts Options, fill func(*DB) error) (*DB, error) {
+	db, err := recovering(opts)
 	if err != nil {
 		return nil, err
 	}
-	return db, db.start(nil, opts)
+	if err = fill(db); err == nil {
+		err = db.start(opts)
+	}
+	if err != nil {
+		return nil, errors.Join(err, db.close())
+	}
+	return db, nil
 }
 
-func open(opts Options) (*DB, error) {
+func recovering(opts Options) (*DB, error) {
 	switch {
 	case opts.MaxMemory < 0:
 		return nil, invalidOptions("MaxMemory is negative")
@@ -85,6 +103,8 @@ func open(opts Options) (*DB, error) {
 		return nil, invalidOptions(fmt.Sprintf("unknown Eviction %d", opts.Eviction))
 	case opts.Eviction != NoEviction && opts.MaxMemory == 0:
 		return nil, invalidOptions("Eviction needs a MaxMemory")
+	case opts.Sync != SyncAlways:
+		return nil, invalidOptions("Sync needs a DB from Open")
 	}
 	db := &DB{engine: engine.New(engine.Config{
 		MaxMemory:  opts.MaxMemory,
@@ -100,8 +120,11 @@ func open(opts Options) (*DB, error) {
 	return db, nil
 }
 
-// start ends the recovery of a DB, with a log if it is durable.
-func (db *DB) start(log engine.Log, opts Options) error {
+func (db *DB) start(opts Options) error {
+	var log engine.Log
+	if db.log != nil {
+		log = db.log
+	}
 	if err := db.engine.Start(log); err != nil || opts.OnRemove == nil {
 		return err
 	}
@@ -118,11 +141,27 @@ func (db *DB) start(log engine.Log, opts Options) error {
 // Close waits for running commands, frees every key and releases blocked
 // callers. They and all later commands get [ErrClosed]. OnRemove is not
 // called again, though a call in progress may finish. Closing twice is fine.
+//
+// A DB from [Open] first finishes any compaction, and then syncs its log and
+// releases its directory, even if it returns an error.
 func (db *DB) Close() error {
 	if db.engine == nil {
 		return nil
 	}
-	return db.engine.Close()
+	if db.log != nil {
+		if err := db.outsideTransactions(); err != nil && !errors.Is(err, ErrClosed) {
+			return err
+		}
+		db.log.StopCompacting()
+	}
+	return db.close()
+}
+
+func (db *DB) close() error {
+	if err := db.engine.Close(); err != nil || db.log == nil {
+		return err
+	}
+	return db.log.Close()
 }
 
 // Stats are a DB's totals. They marshal to JSON, so expvar can publish them:
@@ -135,6 +174,13 @@ type Stats struct {
 	Misses    int64 `json:"misses"`    // and those that did not
 	Expiries  int64 `json:"expiries"`  // expired keys reclaimed
 	Evictions int64 `json:"evictions"` // keys dropped to make room
+
+	// The rest are zero unless the DB is from [Open]. Only LogBytes outlasts it.
+	LogBytes        int64     `json:"log_bytes,omitzero"` // logged since the last compaction
+	LastSync        time.Time `json:"last_sync,omitzero"`
+	LastCompaction  time.Time `json:"last_compaction,omitzero"`  // that succeeded
+	CompactionError string    `json:"compaction_error,omitzero"` // if the last attempt failed
+	RefusedWrites   int64     `json:"refused_writes,omitzero"`   // that could not be logged
 }
 
 // Stats returns the totals, or zeros after Close. Commands go on while it adds
@@ -145,5 +191,15 @@ func (db *DB) Stats() Stats {
 	if db.engine == nil {
 		return Stats{}
 	}
-	return Stats(db.engine.Stats())
+	e := db.engine.Stats()
+	stats := Stats{Keys: e.Keys, Bytes: e.Bytes, Hits: e.Hits, Misses: e.Misses, Expiries: e.Expiries, Evictions: e.Evictions}
+	if db.log != nil {
+		log := db.log.Stats()
+		stats.LogBytes, stats.RefusedWrites = log.Bytes, log.Refused
+		stats.LastSync, stats.LastCompaction = log.LastSync, log.LastCompaction
+		if log.CompactionError != nil {
+			stats.CompactionError = log.CompactionError.Error()
+		}
+	}
+	return stats
 }

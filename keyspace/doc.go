@@ -1,11 +1,12 @@
 // Package keyspace is an in-process Redis: strings, bitmaps, hashes, lists,
 // sets, sorted sets and geo indexes under string keys, with deadlines, type
-// checks, transactions, blocking pops, a memory bound and snapshots.
+// checks, transactions, blocking pops, a memory bound, snapshots and a log.
 //
 // # Basics
 //
-// [New] returns a [DB], which any number of goroutines may share. Its commands
-// are the methods of [Commands], named after Redis's, and each is atomic.
+// [Open] returns a durable [DB], and [New] one that is in memory only. Any number
+// of goroutines may share it. Its commands are the methods of [Commands], named
+// after Redis's, and each is atomic.
 // [DB.Update] makes several into one step that rolls back on an error.
 //
 // A plain method covers the common case, and a With method takes the options.
@@ -20,8 +21,7 @@
 //
 // # Caveats
 //
-// Data lives in memory. What was written since the last [DB.SaveFile] is lost
-// when the process ends.
+// All the data must fit in memory, even in a durable DB.
 //
 // Deadlines follow the wall clock, in whole milliseconds. Tests control it with
 // testing/synctest, by creating the DB inside the bubble.

@@ -9,6 +9,8 @@ import (
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
 	"github.com/cinnabar/cinnabar/keyspace/internal/slot"
 	"github.com/cinnabar/cinnabar/keyspace/internal/snapshot"
+	"github.com/cinnabar/cinnabar/keyspace/internal/vfs"
+	"github.com/cinnabar/cinnabar/keyspace/internal/wal"
 	"github.com/cinnabar/cinnabar/list"
 	"github.com/cinnabar/cinnabar/zset"
 )
@@ -80,6 +82,23 @@ var (
 	ErrSnapshotVersion = snapshot.ErrVersion
 	// ErrCorruptSnapshot reports a snapshot that is truncated or damaged.
 	ErrCorruptSnapshot = snapshot.ErrCorrupt
+)
+
+// Errors of a DB from [Open], and of its directory.
+var (
+	// ErrLocked reports a directory that is open, in this process or another.
+	ErrLocked = vfs.ErrLocked
+	// ErrDiskFull reports a lack of room. The write or save has changed nothing,
+	// and will work once there is some.
+	ErrDiskFull = vfs.ErrFull
+	// ErrLogFailed reports a failed sync. The writes that it should have covered
+	// may or may not survive, and later ones are refused until the DB is reopened.
+	ErrLogFailed = wal.ErrFailed
+	// ErrCorruptLog reports damage to what was synced, with the file and the
+	// offset. [Salvage] recovers what precedes it.
+	ErrCorruptLog = wal.ErrCorrupt
+	// ErrLogVersion reports a directory written by a later release.
+	ErrLogVersion = wal.ErrVersion
 )
 
 var errNoKeys = invalidOptions("at least one key is needed")

@@ -1,7 +1,6 @@
 package keyspace
 
 import (
-	"errors"
 	"io"
 
 	"github.com/cinnabar/cinnabar/keyspace/internal/snapshot"
@@ -32,16 +31,8 @@ func Load(r io.Reader, opts Options) (*DB, error) {
 	if r == nil {
 		return nil, invalidOptions("the reader is nil")
 	}
-	db, err := open(opts)
-	if err != nil {
-		return nil, err
-	}
-	db.engine.BoundRecovery()
-	if err = snapshot.Load(db.engine, r); err == nil {
-		err = db.start(nil, opts)
-	}
-	if err != nil {
-		return nil, errors.Join(err, db.engine.Close())
-	}
-	return db, nil
+	return build(opts, func(db *DB) error {
+		db.engine.BoundRecovery()
+		return snapshot.Load(db.engine, r)
+	})
 }

@@ -242,7 +242,7 @@ func TestFailureAtEveryOperation(t *testing.T) {
 			})
 			p.run(small(fsys), firstScript)
 			fsys.Before(nil)
-			if p.broken != nil || p.failed != nil && !errors.Is(p.failed, c.failure) || fsys.Held() != 0 {
+			if p.broken != nil || p.failed != nil && !strings.Contains(p.failed.Error(), c.failure.Error()) || fsys.Held() != 0 {
 				t.Fatalf("operation %d: recovery: %v; calls: %v; %d files held", at, p.broken, p.failed, fsys.Held())
 			}
 			cut, next, last := &process{promise: p.afterPowerCut()}, &process{promise: p.promise}, &process{}

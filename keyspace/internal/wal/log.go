@@ -1,6 +1,7 @@
 package wal
 
 import (
+	"errors"
 	"io"
 	"sync"
 	"sync/atomic"
@@ -49,10 +50,13 @@ type Stats struct {
 	Refused                  int64 // calls of Append that failed
 }
 
-// Stats returns the totals.
+// Stats returns the totals, or zeros after Close.
 func (l *Log) Stats() Stats {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if errors.Is(l.failed, ErrClosed) {
+		return Stats{}
+	}
 	stats := l.stats
 	stats.Bytes = int64(l.end - l.snapshot.start)
 	return stats

@@ -112,7 +112,7 @@ func TestAFailedSyncStopsWrites(t *testing.T) {
 		d := must(openDiary(roomy(fsys, lazy)))
 		must(d.append("unsynced"))
 		failing(fsys, "Sync", segmentKind)
-		wantErr(t, "Sync", d.Sync(), errInjected)
+		wantErr(t, "Sync", d.Sync(), ErrFailed)
 		fsys.Before(nil)
 		for what, err := range map[string]error{"write": d.write("later"), "Sync": d.Sync(), "Compact": d.Compact(), "Close": d.shut()} {
 			wantErr(t, what, err, ErrFailed)
@@ -245,8 +245,8 @@ func TestConcurrentWritersOnRealFiles(t *testing.T) {
 		check(d.shut())
 		read := &diary{}
 		check(Read(vfs.OS, dir, read))
-		if err := (promise{d.commits, 801, 801}).keptBy(read.commits); err != nil || d.Stats().LastCompaction.IsZero() {
-			t.Errorf("lazy %t: %.500v; %+v", lazy, err, d.Stats())
+		if err := (promise{d.commits, 801, 801}).keptBy(read.commits); err != nil || d.snapshot.start == 0 {
+			t.Errorf("lazy %t: %.500v; the snapshot is at %d", lazy, err, d.snapshot.start)
 		}
 	}
 }

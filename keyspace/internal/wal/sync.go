@@ -73,7 +73,7 @@ func (l *Log) sync() error {
 	}
 	l.mu.Lock()
 	if err != nil {
-		return fmt.Errorf("%w: %w", ErrFailed, err)
+		return fmt.Errorf("%w: %s", ErrFailed, err.Error()) // not wrapped: ErrFull would say that nothing changed
 	}
 	l.segments = slices.Delete(l.segments, 0, len(full))
 	l.synced, l.stats.LastSync = end, time.Now()

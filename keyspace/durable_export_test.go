@@ -1,0 +1,4 @@
+package keyspace
+
+// OpenWith is Open on another file system, or with other sizes.
+var OpenWith = openWith

@@ -1,9 +1,11 @@
 // Cart keeps a customer, a cart and the stock as hashes. Its checkout, in
 // shop.go, changes stock and orders in one transaction, so it never oversells.
+// With -dir it runs the shop in trade.go instead, which survives a kill.
 package main
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"log"
@@ -14,7 +16,15 @@ import (
 )
 
 func main() {
-	if err := run(os.Stdout); err != nil {
+	dir := flag.String("dir", "", "sell mugs from a durable shop in this `folder`; kill it and start it again")
+	flag.Parse()
+	var err error
+	if *dir == "" {
+		err = run(os.Stdout)
+	} else {
+		err = trade(os.Stdout, *dir, 50_000)
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
 }

@@ -1,10 +1,12 @@
 // Queues builds the everyday queues. Those that one goroutine owns are a
 // standalone list or sorted set; the one that workers wait on is in a keyspace.
+// With -dir it runs the queue in durable.go instead, which survives a kill.
 package main
 
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"log"
@@ -19,7 +21,15 @@ import (
 )
 
 func main() {
-	if err := run(os.Stdout); err != nil {
+	dir := flag.String("dir", "", "work through a durable queue in this `folder`; kill it and start it again")
+	flag.Parse()
+	var err error
+	if *dir == "" {
+		err = run(os.Stdout)
+	} else {
+		err = durable(os.Stdout, *dir, 50_000)
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
 }
@@ -146,7 +156,7 @@ func workers(w io.Writer) error {
 }
 
 // work does jobs until ctx ends, and sleeps while there are none. A job is lost
-// if its worker dies: examples/scheduler shows how to get it back.
+// if its worker dies: durable.go shows how to get it back.
 func work(ctx context.Context, db *keyspace.DB) error {
 	for {
 		_, job, err := db.BLPop(ctx, "jobs")

@@ -1,6 +1,6 @@
 // Shortlink is a link shortener on loopback, with its handlers in service.go.
-// It makes a few requests to itself and exits. With -serve it then goes on
-// serving until it is interrupted. Links last as long as the process.
+// If it has no links yet, it makes a few requests to itself. With -serve it goes
+// on serving until it is interrupted. With -dir its links survive a kill.
 package main
 
 import (
@@ -21,6 +21,8 @@ import (
 	"github.com/cinnabar/cinnabar/keyspace"
 )
 
+var dir = flag.String("dir", "", "keep the links in this `folder` (default: in memory)")
+
 func main() {
 	keepServing := flag.Bool("serve", false, "keep serving until interrupted")
 	port := flag.Int("port", 0, "the `port` on 127.0.0.1 (default: any free one)")
@@ -34,9 +36,17 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, w io.Writer, port int, keepServing bool) error {
+func openLinks() (*keyspace.DB, error) {
 	// With no eviction policy, a full DB refuses new links and keeps the old.
-	db, err := keyspace.New(keyspace.Options{MaxMemory: 64 << 20})
+	opts := keyspace.Options{MaxMemory: 64 << 20}
+	if *dir == "" {
+		return keyspace.New(opts)
+	}
+	return keyspace.Open(*dir, opts)
+}
+
+func run(ctx context.Context, w io.Writer, port int, keepServing bool) error {
+	db, err := openLinks()
 	if err != nil {
 		return err
 	}
@@ -58,7 +68,10 @@ func run(ctx context.Context, w io.Writer, port int, keepServing bool) error {
 	go func() { stopped <- server.Serve(listener) }()
 	fmt.Fprintf(w, "Listening on http://%s\n", host)
 
-	err = demonstrate(w, host)
+	keys, err := db.DBSize()
+	if err == nil && keys == 0 {
+		err = demonstrate(w, host)
+	}
 	if err == nil && keepServing {
 		fmt.Fprintf(w, "\nServing until Ctrl-C. Try: curl -d https://go.dev/doc http://%s/links\n", host)
 		select {
@@ -70,7 +83,7 @@ func run(ctx context.Context, w io.Writer, port int, keepServing bool) error {
 	// Requests in progress finish before the DB closes.
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 15*time.Second)
 	defer cancel()
-	if err := errors.Join(err, server.Shutdown(grace)); err != nil {
+	if err := errors.Join(err, server.Shutdown(grace), db.Close()); err != nil {
 		return err
 	}
 	fmt.Fprintln(w, "\nShut down cleanly")

@@ -103,7 +103,7 @@ func isWebURL(text string) bool {
 }
 
 func fail(w http.ResponseWriter, err error) {
-	if errors.Is(err, keyspace.ErrOutOfMemory) {
+	if errors.Is(err, keyspace.ErrOutOfMemory) || errors.Is(err, keyspace.ErrDiskFull) {
 		http.Error(w, "there is no room for more links", http.StatusInsufficientStorage)
 		return
 	}

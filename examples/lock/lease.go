@@ -18,7 +18,8 @@ var (
 // owner's random token, and expires so that an owner who dies does not keep it.
 //
 // An owner who stalls can lose the lock without knowing. Extend it well before
-// it runs out, and stop work on any error.
+// it runs out, and stop work on any error. On a server with replicas, a failover
+// can also forget the lock and give it to another.
 type lease struct {
 	store      keyspace.Store // a *keyspace.DB or a *remote.Client
 	key, token string

@@ -13,7 +13,8 @@ import (
 // BLPop is [keyspace.DB.BLPop]. It waits on a connection outside go-redis's pool,
 // and ends the wait with CLIENT UNBLOCK: an element that arrives first wins over
 // ctx.Err(). If the server refuses that command or cannot be reached, it hangs
-// up, and the error is also [keyspace.ErrUnknownOutcome].
+// up, and the error is also [keyspace.ErrUnknownOutcome]. When the keys move to
+// another server, it waits there.
 func (c *Client) BLPop(ctx context.Context, keys ...string) (key, val string, err error) {
 	return only(c.BLMPop(ctx, list.Front, 1, keys...))
 }

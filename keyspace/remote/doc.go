@@ -1,5 +1,5 @@
-// Package remote runs the commands of package keyspace on Redis 8.8, Valkey 9.1
-// or a cluster of either, through a go-redis client. A program written against
+// Package remote runs the commands of package keyspace on Redis 7.2 or later or
+// on Valkey, alone, under Sentinel or as a cluster. A program written against
 // [keyspace.Store] moves to a server by changing its constructor:
 //
 //	db, err := keyspace.New(keyspace.Options{})
@@ -10,13 +10,16 @@
 //
 // # Caveats
 //
-// A write is never sent twice, whatever the go-redis client's MaxRetries. If its
-// reply is lost, the error is [keyspace.ErrUnknownOutcome]. Reads are retried.
+// A write is never applied twice, whatever the go-redis client's MaxRetries. If
+// its reply is lost, the error is [keyspace.ErrUnknownOutcome], and after any other
+// error it was not applied. Calls wait up to a minute for a slot to migrate, and
+// 5 s for a new master. Replication is asynchronous, so a failover can undo the
+// last writes that succeeded.
 //
 // On a cluster, the keys of one call must share a slot, or it gives
 // [keyspace.ErrCrossSlot]. Keys with the same {hash tag} do.
 //
-// A transaction downloads its keys and may run again: see [Client.Update].
+// A transaction may run again: see [Client.Update].
 //
 // docs/scaling.md lists every difference.
 package remote

@@ -79,10 +79,14 @@ func (e *Engine) beginCaptures(atInstant func() error) (captures [shardCount]*ca
 	defer op.release()
 	e.capturing.Lock()
 	defer e.capturing.Unlock()
-	if atInstant != nil {
-		if err := atInstant(); err != nil {
-			return captures, err
-		}
+	if atInstant != nil && e.log != nil { // the log after the instant must hold nothing from before it
+		err = e.log.catchUp()
+	}
+	if atInstant != nil && err == nil {
+		err = atInstant()
+	}
+	if err != nil {
+		return captures, err
 	}
 	for i := range e.shards {
 		if st := e.shards[i].store; st.keys > 0 {

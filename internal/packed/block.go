@@ -9,20 +9,23 @@ import (
 // A Block lets the strings of a result share a few allocations. The zero value is ready.
 type Block struct {
 	free []byte // of length 0
-	step int    // the size of the last array
+	next int    // the size of the next array
 }
 
 // Grow makes room for n bytes of text.
 func (b *Block) Grow(n int) {
 	if n > cap(b.free) {
-		b.free, b.step = make([]byte, 0, n), n
+		b.free, b.next = make([]byte, 0, n), 2*n
 	}
 }
+
+// Expect is Grow for about n bytes that may never be needed.
+func (b *Block) Expect(n int) { b.next = n }
 
 // room returns an empty slice with room for n bytes.
 func (b *Block) room(n int) []byte {
 	if n > cap(b.free) {
-		b.Grow(max(n, min(2*b.step, 4<<10)))
+		b.Grow(max(n, min(b.next, 4<<10)))
 	}
 	return b.free
 }
@@ -38,5 +41,7 @@ func (b *Block) Copy(s string) string { return b.keep(append(b.room(len(s)), s..
 
 // Int returns n as text.
 func (b *Block) Int(n int64) string {
-	return b.keep(strconv.AppendInt(b.room(Int(n).tag.textSize(0)), n, 10))
+	return b.keep(strconv.AppendInt(b.room(intTextSize(n)), n, 10))
 }
+
+func intTextSize(n int64) int { return Int(n).tag.textSize(0) }

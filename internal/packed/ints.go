@@ -33,6 +33,9 @@ func (s Ints) At(i int) int64 {
 	return int64(s.base() + binary.LittleEndian.Uint64(s[i*s.size():])&maxDistance(s.size()))
 }
 
+// TextSize returns a bound on the length of a member's text, in a set that has one.
+func (s Ints) TextSize() int { return max(intTextSize(s.At(0)), intTextSize(s.At(s.Len()-1))) }
+
 // Search returns the position that n has, or would have, and whether it is there.
 func (s Ints) Search(n int64) (i int, found bool) {
 	if len(s) == 0 || n < int64(s.base()) {

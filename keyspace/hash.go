@@ -14,9 +14,11 @@ type Field struct {
 	Name, Value string
 }
 
+// readHash passes f a copy of the reader, since a pointer to it would escape.
+//
 //go:noinline
-func readHash(c *Commands, key string, f func(h *value.Hash, now int64)) error {
-	return c.access.Read(key, value.HashKind, func(e engine.Entry, now int64) { f(value.HashOf(e.Value()), now) })
+func readHash(c *Commands, key string, f func(h value.Hash)) error {
+	return c.access.Read(key, value.HashKind, func(e engine.Entry, _ int64) { f(*value.HashOf(e.Value())) })
 }
 
 // HSet stores fields in the hash at key, clears their deadlines, and returns
@@ -26,10 +28,9 @@ func readHash(c *Commands, key string, f func(h *value.Hash, now int64)) error {
 func (c *Commands) HSet(key string, fields ...Field) (added int, err error) {
 	return edit(c.forFields(fields), key, create, func(h *value.Hash, j *value.Journal) (added int, _ error) {
 		for _, field := range fields {
-			if h.Set(j, field.Name, field.Value) {
+			if h.Put(j, field.Name, field.Value, value.Never) {
 				added++
 			}
-			h.SetDeadline(j, field.Name, value.Never)
 		}
 		return added, nil
 	})
@@ -40,7 +41,7 @@ func (c *Commands) HSet(key string, fields ...Field) (added int, err error) {
 // Cost: O(1). Redis: HSETNX.
 func (c *Commands) HSetNX(key, name, val string) (bool, error) {
 	return edit(c.forNames(name), key, create, func(h *value.Hash, j *value.Journal) (bool, error) {
-		return !h.Contains(name) && h.Set(j, name, val), nil
+		return h.Add(j, name, val), nil
 	})
 }
 
@@ -48,7 +49,7 @@ func (c *Commands) HSetNX(key, name, val string) (bool, error) {
 //
 // Cost: O(1). Redis: HGET.
 func (c *Commands) HGet(key, name string) (val string, ok bool, err error) {
-	err = readHash(c.forNames(name), key, func(h *value.Hash, _ int64) { val, ok = h.Get(name) })
+	err = readHash(c.forNames(name), key, func(h value.Hash) { val, ok = h.Get(name) })
 	return val, ok, err
 }
 
@@ -56,38 +57,17 @@ func (c *Commands) HGet(key, name string) (val string, ok bool, err error) {
 //
 // Cost: O(m). Redis: HMGET.
 func (c *Commands) HMGet(key string, names ...string) ([]Maybe[string], error) {
-	return readFields(c, key, names, func(h *value.Hash, name string, _ int64) Maybe[string] {
-		return maybe(h.Get(name))
-	})
-}
-
-// readFields returns f of each name, or zero values if the key is missing.
-func readFields[R any](c *Commands, key string, names []string, f func(h *value.Hash, name string, now int64) R) ([]R, error) {
-	results := make([]R, len(names))
-	return result(results, readHash(c.forNames(names...), key, func(h *value.Hash, now int64) {
-		for i, name := range names {
-			results[i] = f(h, name, now)
-		}
+	vals := make([]Maybe[string], len(names))
+	return result(vals, readHash(c.forNames(names...), key, func(h value.Hash) {
+		h.FindEach(names, value.Texts, func(i int, val string) { vals[i] = Maybe[string]{val, true} })
 	}))
-}
-
-// editFields returns f of each name, or zero values if the key is missing.
-func editFields[R any](c *Commands, key string, how intent, names []string, f func(h *value.Hash, k *engine.Key, name string) R) ([]R, error) {
-	results := make([]R, len(names))
-	_, err := editTimed(c.forNames(names...), key, how, func(h *value.Hash, k *engine.Key) (none struct{}, _ error) {
-		for i, name := range names {
-			results[i] = f(h, k, name)
-		}
-		return none, nil
-	})
-	return result(results, err)
 }
 
 // HExists reports whether a field exists.
 //
 // Cost: O(1). Redis: HEXISTS.
 func (c *Commands) HExists(key, name string) (ok bool, err error) {
-	err = readHash(c.forNames(name), key, func(h *value.Hash, _ int64) { ok = h.Contains(name) })
+	err = readHash(c.forNames(name), key, func(h value.Hash) { ok = h.Contains(name) })
 	return ok, err
 }
 
@@ -101,9 +81,9 @@ func (c *Commands) HStrLen(key, name string) (int, error) {
 
 // HLen returns the number of fields.
 //
-// Cost: O(1), or O(log n) if any has a deadline. Redis: HLEN.
+// Cost: O(1). Redis: HLEN.
 func (c *Commands) HLen(key string) (n int, err error) {
-	err = readHash(c.forNames(), key, func(h *value.Hash, _ int64) { n = h.Len() + c.unseen(key) })
+	err = readHash(c.forNames(), key, func(h value.Hash) { n = h.Len() + c.unseen(key) })
 	return n, err
 }
 
@@ -111,27 +91,27 @@ func (c *Commands) HLen(key string) (n int, err error) {
 //
 // Cost: O(n). Redis: HGETALL.
 func (c *Commands) HGetAll(key string) ([]Field, error) {
-	return allFields(c, key, func(name, val string) Field { return Field{name, val} })
+	return allFields(c, key, value.NamesAndTexts, func(name, val string) Field { return Field{name, val} })
 }
 
 // HKeys returns the name of every field, in no order.
 //
 // Cost: O(n). Redis: HKEYS.
 func (c *Commands) HKeys(key string) ([]string, error) {
-	return allFields(c, key, func(name, _ string) string { return name })
+	return allFields(c, key, value.Names, func(name, _ string) string { return name })
 }
 
 // HVals returns the value of every field, in no order.
 //
 // Cost: O(n). Redis: HVALS.
 func (c *Commands) HVals(key string) ([]string, error) {
-	return allFields(c, key, func(_, val string) string { return val })
+	return allFields(c, key, value.Texts, func(_, val string) string { return val })
 }
 
-func allFields[R any](c *Commands, key string, f func(name, val string) R) (results []R, err error) {
-	err = readHash(c, key, func(h *value.Hash, _ int64) {
-		results = make([]R, 0, h.Len())
-		h.Each(func(name, val string) { results = append(results, f(name, val)) })
+func allFields[R any](c *Commands, key string, parts value.Parts, f func(name, val string) R) (results []R, err error) {
+	err = readHash(c, key, func(h value.Hash) {
+		results = make([]R, h.Len())
+		h.Each(parts, func(i int, name, val string) { results[i] = f(name, val) })
 	})
 	return results, err
 }
@@ -158,7 +138,7 @@ func (c *Commands) HDel(key string, names ...string) (removed int, err error) {
 //
 // Cost: O(m). Redis: HGETDEL.
 func (c *Commands) HGetDel(key string, names ...string) ([]Maybe[string], error) {
-	return editFields(c, key, shrink, names, func(h *value.Hash, k *engine.Key, name string) Maybe[string] {
+	return editEach(c, key, shrink, names, func(h *value.Hash, k *engine.Key, name string) Maybe[string] {
 		val, ok := h.Get(name)
 		return maybe(val, ok && h.Remove(k.Journal(), name))
 	})
@@ -199,7 +179,7 @@ func (c *Commands) HIncrByFloat(key, name string, delta float64) (float64, error
 //
 // Cost: O(1). Redis: HRANDFIELD.
 func (c *Commands) HRandField(key string) (field Field, ok bool, err error) {
-	err = readHash(c, key, func(h *value.Hash, _ int64) { field.Name, field.Value = h.Random(); ok = true })
+	err = readHash(c, key, func(h value.Hash) { field.Name, field.Value = h.Random(); ok = true })
 	return field, ok, err
 }
 
@@ -210,8 +190,9 @@ func (c *Commands) HRandFieldCount(key string, count int) (fields []Field, err e
 	if err := checkRandomCount(key, count); err != nil {
 		return nil, err
 	}
-	err = readHash(c, key, func(h *value.Hash, _ int64) {
-		fields = collect(h.Sample(count), randomLen(count, h.Len()), func(name, val string) Field { return Field{name, val} })
+	err = readHash(c, key, func(h value.Hash) {
+		fields = make([]Field, 0, randomLen(count, h.Len()))
+		h.Sample(count, value.NamesAndTexts, func(name, val string) { fields = append(fields, Field{name, val}) })
 	})
 	return fields, err
 }

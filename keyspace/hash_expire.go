@@ -1,41 +1,11 @@
 package keyspace
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
-
-// FieldOutcome is what a change of deadline did to a field.
-type FieldOutcome uint8
-
-// The outcomes.
-const (
-	FieldMissing FieldOutcome = iota // there is no such field
-	FieldSkipped                     // the condition failed, or there was no deadline to remove
-	FieldUpdated                     // its deadline was set or removed
-	FieldDeleted                     // the deadline had passed
-)
-
-// expireField is applyTo for a field.
-func expireField(x expiry, h *value.Hash, k *engine.Key, name string, opts ExpireOptions) FieldOutcome {
-	old, ok := h.LiveDeadline(name)
-	if !ok {
-		return FieldMissing
-	}
-	deadline, passed := x.resolve(k, old)
-	switch {
-	case !opts.allow(old, deadline):
-		return FieldSkipped
-	case passed:
-		h.Remove(k.Journal(), name)
-		return FieldDeleted
-	}
-	h.SetDeadline(k.Journal(), name, deadline)
-	return FieldUpdated
-}
 
 // HExpire makes fields expire after ttl. A ttl of 0 deletes them, and a negative
 // one is [ErrInvalidTTL]. A hash goes with its last field.
@@ -49,10 +19,7 @@ func (c *Commands) HExpire(key string, ttl time.Duration, names ...string) ([]Fi
 //
 // Cost: O(m log n). Redis: HEXPIRE, HPEXPIRE.
 func (c *Commands) HExpireWith(key string, ttl time.Duration, opts ExpireOptions, names ...string) ([]FieldOutcome, error) {
-	if ttl < 0 {
-		return nil, badArgument(key, positive(ttl))
-	}
-	return c.expireFields(key, after(ttl), opts, names)
+	return expireEachAfter[value.Hash](c, key, ttl, opts, names)
 }
 
 // HExpireAt is [Commands.HExpire] at a point in time, from 1970 on.
@@ -66,66 +33,28 @@ func (c *Commands) HExpireAt(key string, deadline time.Time, names ...string) ([
 //
 // Cost: O(m log n). Redis: HEXPIREAT, HPEXPIREAT.
 func (c *Commands) HExpireAtWith(key string, deadline time.Time, opts ExpireOptions, names ...string) ([]FieldOutcome, error) {
-	x, err := at(deadline, maxFieldDeadline)
-	if deadline.Unix() < 0 {
-		err = fmt.Errorf("%w: the deadline is before 1970", ErrInvalidTTL)
-	}
-	if err != nil {
-		return nil, badArgument(key, err)
-	}
-	return c.expireFields(key, x, opts, names)
+	return expireEachAt[value.Hash](c, key, deadline, opts, names)
 }
 
 // HPersist removes the deadlines of fields.
 //
 // Cost: O(m log n). Redis: HPERSIST.
 func (c *Commands) HPersist(key string, names ...string) ([]FieldOutcome, error) {
-	return c.expireFields(key, expiry{how: noDeadline}, ExpireOptions{XX: true}, names)
-}
-
-func (c *Commands) expireFields(key string, x expiry, opts ExpireOptions, names []string) ([]FieldOutcome, error) {
-	if count([]bool{opts.NX, opts.XX, opts.GT, opts.LT}, func(set bool) bool { return set }) > 1 {
-		return nil, badArgument(key, invalidOptions("more than one of NX, XX, GT and LT"))
-	}
-	return editFields(c, key, modify, names, func(h *value.Hash, k *engine.Key, name string) FieldOutcome {
-		return expireField(x, h, k, name, opts)
-	})
-}
-
-// FieldTTL is how long a field has left.
-type FieldTTL struct {
-	TTL   time.Duration // 0 unless State is [Expiring]
-	State TTLState
+	return persistEach[value.Hash](c, key, names)
 }
 
 // HTTL is [Commands.TTL] for fields.
 //
 // Cost: O(m). Redis: HTTL, HPTTL.
 func (c *Commands) HTTL(key string, names ...string) ([]FieldTTL, error) {
-	return readFields(c, key, names, func(h *value.Hash, name string, now int64) (f FieldTTL) {
-		if deadline, ok := h.LiveDeadline(name); ok {
-			f.TTL, f.State = timeLeft(deadline, now)
-		}
-		return f
-	})
-}
-
-// FieldDeadline is when a field expires.
-type FieldDeadline struct {
-	Deadline time.Time // zero unless State is [Expiring]
-	State    TTLState
+	return eachTTL(c, key, value.HashKind, names)
 }
 
 // HExpireTime is [Commands.ExpireTime] for fields.
 //
 // Cost: O(m). Redis: HEXPIRETIME, HPEXPIRETIME.
 func (c *Commands) HExpireTime(key string, names ...string) ([]FieldDeadline, error) {
-	return readFields(c, key, names, func(h *value.Hash, name string, _ int64) (f FieldDeadline) {
-		if deadline, ok := h.LiveDeadline(name); ok {
-			f.Deadline, f.State = deadlineTime(deadline)
-		}
-		return f
-	})
+	return eachExpireTime(c, key, value.HashKind, names)
 }
 
 // HGetEx is [Commands.HMGet], and makes the fields expire after a positive ttl.
@@ -146,9 +75,9 @@ func (c *Commands) HGetExWith(key string, opts GetExOptions, names ...string) ([
 	if err != nil {
 		return nil, badArgument(key, err)
 	}
-	return editFields(c, key, modify, names, func(h *value.Hash, k *engine.Key, name string) Maybe[string] {
+	return editEach(c, key, modify, names, func(h *value.Hash, k *engine.Key, name string) Maybe[string] {
 		val := maybe(h.Get(name))
-		expireField(x, h, k, name, ExpireOptions{})
+		expireElement(x, h, k, name, ExpireOptions{})
 		return val
 	})
 }
@@ -184,16 +113,23 @@ func (c *Commands) HSetExWith(key string, opts HSetExOptions, fields ...Field) (
 	if err := badArgument(key, err, ExpireOptions{NX: opts.NX, XX: opts.XX}.validate()); err != nil {
 		return false, err
 	}
-	return editTimed(c, key, create, func(h *value.Hash, k *engine.Key) (bool, error) {
+	return editTimed(c.forFields(fields), key, create, func(h *value.Hash, k *engine.Key) (bool, error) {
 		if opts.NX || opts.XX {
 			present := count(fields, func(f Field) bool { return h.Contains(f.Name) })
 			if opts.NX && present > 0 || opts.XX && present < len(fields) {
 				return false, nil
 			}
 		}
+		deadline, passed := x.resolve(k, value.Never)
 		for _, field := range fields {
-			h.Set(k.Journal(), field.Name, field.Value)
-			expireField(x, h, k, field.Name, ExpireOptions{})
+			switch {
+			case passed:
+				h.Remove(k.Journal(), field.Name)
+			case opts.KeepTTL:
+				h.Set(k.Journal(), field.Name, field.Value)
+			default:
+				h.Put(k.Journal(), field.Name, field.Value, deadline)
+			}
 		}
 		return true, nil
 	})

@@ -66,8 +66,8 @@ func (c *Commands) HScan(key string, cursor uint64, opts ScanOptions) (fields []
 	if err := opts.validateFor(key); err != nil {
 		return nil, 0, err
 	}
-	err = readHash(c, key, func(h *value.Hash, _ int64) {
-		next = h.Scan(cursor, opts.step(), func(name, val string) {
+	err = readHash(c, key, func(h value.Hash) {
+		next = h.Scan(cursor, opts.step(), value.NamesAndTexts, func(_ int, name, val string) {
 			if opts.matches(name) {
 				fields = appendFound(fields, Field{name, val}, opts)
 			}
@@ -83,8 +83,8 @@ func (c *Commands) SScan(key string, cursor uint64, opts ScanOptions) (members [
 	if err := opts.validateFor(key); err != nil {
 		return nil, 0, err
 	}
-	err = readSet(c, key, func(s *value.Set) {
-		next = s.Scan(cursor, opts.step(), func(member string) {
+	err = readSet(c, key, func(s value.Set) {
+		next = s.Scan(cursor, opts.step(), value.Names, func(_ int, member, _ string) {
 			if opts.matches(member) {
 				members = appendFound(members, member, opts)
 			}

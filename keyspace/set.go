@@ -1,19 +1,19 @@
 package keyspace
 
 import (
-	"math/rand/v2"
-
-	"github.com/cinnabar/cinnabar/internal/sample"
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
+// readSet is [readHash] for a set.
+//
 //go:noinline
-func readSet(c *Commands, key string, f func(s *value.Set)) error {
-	return c.access.Read(key, value.SetKind, func(e engine.Entry, _ int64) { f(value.SetOf(e.Value())) })
+func readSet(c *Commands, key string, f func(s value.Set)) error {
+	return c.access.Read(key, value.SetKind, func(e engine.Entry, _ int64) { f(*value.SetOf(e.Value())) })
 }
 
-// SAdd adds members to the set at key, and returns how many are new.
+// SAdd adds members to the set at key, and returns how many are new. One that is
+// there already keeps its deadline.
 //
 // Cost: O(m). Redis: SADD.
 func (c *Commands) SAdd(key string, members ...string) (added int, err error) {
@@ -35,7 +35,7 @@ func (c *Commands) SRem(key string, members ...string) (removed int, err error) 
 //
 // Cost: O(1). Redis: SCARD.
 func (c *Commands) SCard(key string) (n int, err error) {
-	err = readSet(c.forNames(), key, func(s *value.Set) { n = s.Len() + c.unseen(key) })
+	err = readSet(c.forNames(), key, func(s value.Set) { n = s.Len() + c.unseen(key) })
 	return n, err
 }
 
@@ -43,7 +43,7 @@ func (c *Commands) SCard(key string) (n int, err error) {
 //
 // Cost: O(1). Redis: SISMEMBER.
 func (c *Commands) SIsMember(key, member string) (ok bool, err error) {
-	err = readSet(c.forNames(member), key, func(s *value.Set) { ok = s.Contains(member) })
+	err = readSet(c.forNames(member), key, func(s value.Set) { ok = s.Contains(member) })
 	return ok, err
 }
 
@@ -52,10 +52,8 @@ func (c *Commands) SIsMember(key, member string) (ok bool, err error) {
 // Cost: O(m). Redis: SMISMEMBER.
 func (c *Commands) SMIsMember(key string, members ...string) ([]bool, error) {
 	found := make([]bool, len(members))
-	return result(found, readSet(c.forNames(members...), key, func(s *value.Set) {
-		for i, member := range members {
-			found[i] = s.Contains(member)
-		}
+	return result(found, readSet(c.forNames(members...), key, func(s value.Set) {
+		s.FindEach(members, value.Names, func(i int, _ string) { found[i] = true })
 	}))
 }
 
@@ -63,7 +61,7 @@ func (c *Commands) SMIsMember(key string, members ...string) ([]bool, error) {
 //
 // Cost: O(n). Redis: SMEMBERS.
 func (c *Commands) SMembers(key string) (members []string, err error) {
-	err = readSet(c, key, func(s *value.Set) { members = s.AppendTo(make([]string, 0, s.Len())) })
+	err = readSet(c, key, func(s value.Set) { members = s.Members() })
 	return members, err
 }
 
@@ -71,7 +69,7 @@ func (c *Commands) SMembers(key string) (members []string, err error) {
 //
 // Cost: O(1). Redis: SRANDMEMBER.
 func (c *Commands) SRandMember(key string) (member string, ok bool, err error) {
-	err = readSet(c, key, func(s *value.Set) { member, ok = s.At(rand.IntN(s.Len())), true })
+	err = readSet(c, key, func(s value.Set) { member, ok = s.Random(), true })
 	return member, ok, err
 }
 
@@ -83,18 +81,13 @@ func (c *Commands) SRandMemberCount(key string, count int) (members []string, er
 	if err := checkRandomCount(key, count); err != nil {
 		return nil, err
 	}
-	err = readSet(c, key, func(s *value.Set) { members = drawMembers(s, count) })
+	err = readSet(c, key, func(s value.Set) { members = drawMembers(&s, count) })
 	return members, err
 }
 
 func drawMembers(s *value.Set, count int) []string {
 	members := make([]string, 0, randomLen(count, s.Len()))
-	for i := range sample.Distinct(s.Len(), count) {
-		members = append(members, s.At(i))
-	}
-	for i := range sample.WithRepeats(s.Len(), -count) {
-		members = append(members, s.At(i))
-	}
+	s.Sample(count, value.Names, func(member, _ string) { members = append(members, member) })
 	return members
 }
 
@@ -103,8 +96,7 @@ func drawMembers(s *value.Set, count int) []string {
 // Cost: O(1). Redis: SPOP.
 func (c *Commands) SPop(key string) (member string, ok bool, err error) {
 	return unpack(edit(c, key, shrink, func(s *value.Set, j *value.Journal) (Maybe[string], error) {
-		member := s.At(rand.IntN(s.Len()))
-		return maybe(member, s.Remove(j, member)), nil
+		return maybe(s.Pop(j), true), nil
 	}))
 }
 
@@ -121,7 +113,8 @@ func (c *Commands) SPopCount(key string, count int) ([]string, error) {
 	})
 }
 
-// SMove moves member from src to dst, and reports whether it was in src.
+// SMove moves member from src to dst, and reports whether it was in src. It
+// takes its deadline along, unless dst has it already.
 //
 // Cost: O(1). Redis: SMOVE.
 func (c *Commands) SMove(src, dst, member string) (bool, error) {
@@ -131,7 +124,7 @@ func (c *Commands) SMove(src, dst, member string) (bool, error) {
 		if e == nil {
 			return false, err
 		}
-		found := value.SetOf(e.Value()).Contains(member)
+		deadline, found := value.SetOf(e.Value()).Deadline(member)
 		if err := target.Accepts(value.SetKind); err != nil || !found || src == dst {
 			return found, err
 		}
@@ -141,7 +134,9 @@ func (c *Commands) SMove(src, dst, member string) (bool, error) {
 			return false, err
 		}
 		return editKey(op.Handle(dst), create, func(s *value.Set, j *value.Journal) (bool, error) {
-			s.Add(j, member)
+			if s.Add(j, member) {
+				s.SetDeadline(j, member, deadline)
+			}
 			return true, nil
 		})
 	})
@@ -163,6 +158,7 @@ func (c *Commands) SUnion(keys ...string) ([]string, error) { return combineSets
 func (c *Commands) SDiff(keys ...string) ([]string, error) { return combineSets(c, value.Diff, keys) }
 
 // SInterStore replaces dst with the result of [Commands.SInter], and returns its size.
+// As with every store, the members of dst have no deadlines.
 //
 // Cost: as SInter. Redis: SINTERSTORE.
 func (c *Commands) SInterStore(dst string, keys ...string) (int, error) {
@@ -196,7 +192,7 @@ func (c *Commands) SInterCard(limit int, keys ...string) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		return value.Inter.Of(sets).Count(limit), nil
+		return value.Inter.Count(sets, limit), nil
 	})
 }
 
@@ -207,17 +203,17 @@ func checkCardLimit(limit int, keys []string) error {
 	return badArgument(keys[0], atLeast("limit", limit, 0))
 }
 
-func setsAt(op *engine.Op, keys []string) (sets []*value.Set, err error) {
-	sets = make([]*value.Set, len(keys))
+func setsAt(op *engine.Op, keys []string) (sets []value.Set, err error) {
+	sets = make([]value.Set, len(keys))
 	for i := 0; i < len(keys) && err == nil; i++ {
 		var stored value.Stored
 		stored, err = lookup(op, keys[i], value.SetKind)
-		sets[i] = value.SetOf(stored)
+		sets[i] = *value.SetOf(stored)
 	}
 	return sets, err
 }
 
-func combineSets(c *Commands, setOp *value.SetOp, keys []string) ([]string, error) {
+func combineSets(c *Commands, setOp value.SetOp, keys []string) ([]string, error) {
 	if len(keys) == 0 {
 		return nil, errNoKeys
 	}
@@ -226,17 +222,17 @@ func combineSets(c *Commands, setOp *value.SetOp, keys []string) ([]string, erro
 		if err != nil {
 			return nil, err
 		}
-		return setOp.Of(sets).Slice(), nil
+		return setOp.Members(sets), nil
 	})
 }
 
-func storeSets(c *Commands, setOp *value.SetOp, dst string, keys []string) (int, error) {
+func storeSets(c *Commands, setOp value.SetOp, dst string, keys []string) (int, error) {
 	return c.store(dst, keys, func(op *engine.Op) (value.Value, int, error) {
 		sets, err := setsAt(op, keys)
 		if err != nil {
 			return nil, 0, err
 		}
-		s := setOp.Of(sets).Collect()
+		s := setOp.Collect(sets)
 		return s, s.Len(), nil
 	})
 }

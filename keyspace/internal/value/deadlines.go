@@ -227,3 +227,11 @@ func (n *deadlineNode) detach() {
 		}
 	}
 }
+
+// DeadlineOf returns the deadline of a field or member, or false if it is missing.
+func DeadlineOf(s Stored, name string) (deadline int64, ok bool) {
+	if s.Form == HashForm {
+		return HashOf(s).Deadline(name)
+	}
+	return SetOf(s).Deadline(name)
+}

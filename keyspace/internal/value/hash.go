@@ -1,162 +1,96 @@
 package value
 
 import (
-	"iter"
 	"math/rand/v2"
 	"strconv"
-	"strings"
 
-	"github.com/cinnabar/cinnabar/hashmap"
 	"github.com/cinnabar/cinnabar/internal/number"
-	"github.com/cinnabar/cinnabar/internal/sample"
-	"github.com/cinnabar/cinnabar/zset"
 )
 
 // Hash is a Redis hash.
-type Hash struct {
-	fields    hashmap.Map[string, string]
-	deadlines zset.Set[string, int64]
-	textBytes int
-}
+type Hash struct{ elements }
 
-// HashOf returns a reader of a hash.
-func HashOf(s Stored) *Hash { return s.Box.(*Hash) }
+// HashOf returns a reader of a hash, which is empty for a missing key.
+func HashOf(s Stored) *Hash {
+	if h, ok := s.Box.(*Hash); ok {
+		return h
+	}
+	return &Hash{elements{page: s.Inline}}
+}
 
 // Form implements [Value].
 func (*Hash) Form() Form { return HashForm }
 
-// Empty implements [Value].
-func (h *Hash) Empty() bool { return h.Len() == 0 }
-
-// Size implements [Value].
-func (h *Hash) Size() int {
-	return 64 + h.fields.MemoryUsage() + h.deadlines.MemoryUsage() + h.textBytes
-}
-
 // Clone implements [Value].
-func (h *Hash) Clone() Value {
-	return &Hash{*h.fields.Clone(), *h.deadlines.Clone(), h.textBytes}
-}
+func (h *Hash) Clone() Value { return &Hash{h.clone()} }
 
-// Inline implements [Value].
-func (*Hash) Inline() ([]byte, bool) { return nil, false }
+// Apply implements [Value].
+func (h *Hash) Apply(e Effect) error { return h.apply(e, true) }
 
-// Load implements [Value].
-func (*Hash) Load([]byte) {}
-
-// Freeze implements [Value].
-func (*Hash) Freeze() Value { return nil }
-
-// Len returns the number of fields.
-func (h *Hash) Len() int { return h.fields.Len() }
-
-// Get returns a field's value.
-func (h *Hash) Get(name string) (string, bool) { return h.fields.Get(name) }
-
-// Contains reports whether a field exists.
-func (h *Hash) Contains(name string) bool {
-	_, ok := h.Get(name)
-	return ok
-}
-
-// Each visits the fields and their values.
-func (h *Hash) Each(visit func(name, text string)) {
-	for name, text := range h.fields.All() {
-		visit(name, text)
+// Get returns a field's text.
+func (h *Hash) Get(name string) (text string, ok bool) {
+	if h.large != nil {
+		if i := h.large.Find(name); i >= 0 {
+			return spell(h.large.Value(i)), true
+		}
+	} else if i, c := h.page.Lookup(name); i >= 0 {
+		c.Next()
+		return c.String(), true
 	}
-}
-
-// Scan is [hashmap.Map.Scan].
-func (h *Hash) Scan(cursor uint64, count int, visit func(name, text string)) uint64 {
-	return h.fields.Scan(cursor, count, visit)
+	return "", false
 }
 
 // Random returns any field of a hash that has one.
 func (h *Hash) Random() (name, text string) {
-	name, text, _ = h.fields.At(rand.IntN(h.Len()))
-	return name, text
+	block := h.blockFor(1, NamesAndTexts)
+	return h.at(rand.IntN(h.Len()), NamesAndTexts, &block)
 }
 
-// Sample yields count fields at random, with repeats if count is negative.
-func (h *Hash) Sample(count int) iter.Seq2[string, string] {
-	return func(yield func(string, string) bool) {
-		take := func(i int) bool {
-			name, text, _ := h.fields.At(i)
-			return yield(name, text)
-		}
-		sample.WithRepeats(h.Len(), -count)(take)
-		sample.Distinct(h.Len(), count)(take)
-	}
-}
-
-func (h *Hash) whole(name, text string) Effect {
-	return Effect{Verb: Put, Name: name, Text: text, N: Stamp(h.Deadline(name))}
+// Put stores a field with a deadline.
+func (h *Hash) Put(j *Journal, name, text string, deadline int64) (added bool) {
+	i, added := h.put(j, name, contentOf(text), true)
+	h.setDeadlineAt(i, deadline)
+	h.notePut(j, i, name, text)
+	return added
 }
 
 // Set stores a field, which keeps its deadline.
-func (h *Hash) Set(j *Journal, name, text string) (added bool) {
-	old, existed := h.fields.Replace(name, strings.Clone(text))
-	if existed {
-		j.Undo(h.whole(name, old))
-	} else {
-		h.fields.Set(strings.Clone(name), strings.Clone(text))
-		h.textBytes += TextSize(len(name))
-		j.Undo(Effect{Verb: Remove, Name: name})
+func (h *Hash) Set(j *Journal, name, text string) {
+	i, _ := h.put(j, name, contentOf(text), true)
+	h.notePut(j, i, name, text)
+}
+
+// Add stores a field unless it is there, and reports whether it did.
+func (h *Hash) Add(j *Journal, name, text string) bool {
+	i, added := h.add(j, name, contentOf(text), true)
+	if added {
+		h.notePut(j, i, name, text)
 	}
-	h.textBytes += TextSize(len(text)) - TextSize(len(old))
-	j.Note(h.whole(name, text))
-	return !existed
+	return added
 }
 
 // IncrBy adds to the integer in a field, which counts as 0 if it is missing.
-func (h *Hash) IncrBy(j *Journal, name string, delta int64) (int64, error) {
-	var n int64
-	if text, ok := h.Get(name); ok {
-		if n, ok = number.ParseInt(text); !ok {
+func (h *Hash) IncrBy(j *Journal, name string, delta int64) (sum int64, err error) {
+	i, added := h.add(j, name, content{N: delta, IsInt: true}, true)
+	if sum = delta; !added {
+		n, ok := h.intAt(i)
+		if !ok {
 			return 0, number.ErrNotInteger
 		}
-	}
-	sum, err := number.Add(n, delta)
-	if err == nil {
-		h.Set(j, name, strconv.FormatInt(sum, 10))
-	}
-	return sum, err
-}
-
-// Remove deletes a field and reports whether it was there.
-func (h *Hash) Remove(j *Journal, name string) bool { return h.remove(j, Remove, name) }
-
-func (h *Hash) remove(j *Journal, verb Verb, name string) bool {
-	old, existed := h.Get(name)
-	if existed {
-		j.Undo(h.whole(name, old))
-		j.Note(Effect{Verb: verb, Name: name})
-		h.fields.Remove(name)
-		h.deadlines.Remove(name)
-		h.textBytes -= TextSize(len(name)) + TextSize(len(old))
-	}
-	return existed
-}
-
-// Encode implements [Value].
-func (h *Hash) Encode(cursor uint64, emit func(Effect)) uint64 {
-	return h.Scan(cursor, 256, func(name, text string) { emit(h.whole(name, text)) })
-}
-
-// Apply implements [Value].
-func (h *Hash) Apply(e Effect) error {
-	switch e.Verb {
-	case Put:
-		h.Set(nil, e.Name, e.Text)
-		fallthrough
-	case ElementDeadline:
-		if h.Contains(e.Name) {
-			h.SetDeadline(nil, e.Name, e.Deadline())
+		if sum, err = number.Add(n, delta); err != nil {
+			return 0, err
 		}
-	case Remove, ElementExpired:
-		h.Remove(nil, e.Name)
-	default:
-		return ErrBadEffect
+		h.overwrite(j, i, name, content{N: sum, IsInt: true})
 	}
-	return nil
+	var buffer [20]byte
+	digits := buffer[:0]
+	if j != nil && j.Listened {
+		digits = strconv.AppendInt(digits, sum, 10)
+	}
+	h.notePut(j, i, name, string(digits))
+	return sum, nil
+}
+
+func (h *Hash) notePut(j *Journal, i int, name, text string) {
+	j.Note(Effect{Verb: Put, Name: name, Text: text, N: Stamp(h.timed.at(i))})
 }

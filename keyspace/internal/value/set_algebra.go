@@ -1,58 +1,133 @@
 package value
 
 import (
+	"cmp"
 	"iter"
+	"math"
 	"slices"
 
-	"github.com/cinnabar/cinnabar/set"
+	"github.com/cinnabar/cinnabar/internal/algebra"
+	"github.com/cinnabar/cinnabar/internal/packed"
+	"github.com/cinnabar/cinnabar/internal/table"
 )
 
-// SetOp is an operation of the set package.
-type SetOp struct {
-	seq func(...*set.Set[string]) iter.Seq[string]
-}
+// A SetOp combines sets. Sets of integers are combined as such, and never spelled out.
+type SetOp uint8
 
 // The operations on sets.
-var (
-	Inter = &SetOp{set.InterSeq[string]}
-	Union = &SetOp{set.UnionSeq[string]}
-	Diff  = &SetOp{set.DiffSeq[string]}
+const (
+	Inter SetOp = iota
+	Union
+	Diff
 )
 
-// Members is the result of a [SetOp].
-type Members iter.Seq[string]
-
-// Of applies op to sets, of which nil ones are empty.
-func (op *SetOp) Of(sets []*Set) Members {
-	operands := make([]*set.Set[string], len(sets))
-	for i, s := range sets {
-		if s != nil {
-			operands[i] = &s.members
-		}
+// Members returns the result of op on sets.
+func (op SetOp) Members(sets []Set) []string {
+	if !allInts(sets) {
+		return gather(combine(op, sets, asTexts))
 	}
-	return Members(op.seq(operands...))
+	ints := gather(combine(op, sets, asInts))
+	members := make([]string, len(ints))
+	var block packed.Block
+	block.Expect(8 * len(ints))
+	for i, n := range ints {
+		members[i] = block.Int(n)
+	}
+	return members
 }
 
-// Slice returns the members as strings.
-func (m Members) Slice() []string { return slices.Collect(iter.Seq[string](m)) }
-
-// Count returns the number of members, stopping at limit unless that is 0.
-func (m Members) Count(limit int) (n int) {
-	for range m {
-		if n++; n == limit {
-			break
-		}
+// Count returns the size of the result, stopping at limit unless that is 0.
+func (op SetOp) Count(sets []Set, limit int) int {
+	if limit = cmp.Or(limit, math.MaxInt); allInts(sets) {
+		return combine(op, sets, asInts).Count(limit)
 	}
-	return n
+	return combine(op, sets, asTexts).Count(limit)
 }
 
-// Collect returns a new set of the members.
-func (m Members) Collect() *Set {
+// Collect returns the result as a new set, whose members have no deadlines.
+func (op SetOp) Collect(sets []Set) *Set {
 	s := new(Set)
-	for member := range m {
+	if allInts(sets) {
+		if ints := gather(combine(op, sets, asInts)); len(ints) <= maxPacked {
+			slices.Sort(ints)
+			s.ints().Fill(ints)
+			return s
+		}
+	}
+	members := op.Members(sets)
+	if len(members) > maxPacked {
+		s.large = new(largeElements)
+		s.large.Reserve(len(members))
+		s.large.PutEach(members)
+		return s
+	}
+	for _, member := range members {
 		s.Add(nil, member)
 	}
 	return s
+}
+
+func allInts(sets []Set) bool {
+	return !slices.ContainsFunc(sets, func(s Set) bool { return s.layout() != intsLayout })
+}
+
+func combine[T comparable](op SetOp, sets []Set, as func(*Set) algebra.Operand[T]) algebra.Result[T] {
+	operands := make([]algebra.Operand[T], len(sets))
+	for i := range sets {
+		operands[i] = as(&sets[i])
+	}
+	switch op {
+	case Inter:
+		return algebra.Inter(operands)
+	case Union:
+		return algebra.Union(operands)
+	}
+	return algebra.Diff(operands)
+}
+
+func gather[T comparable](r algebra.Result[T]) (members []T) {
+	r.Batches(func(batch []T) bool {
+		if members == nil {
+			members = make([]T, 0, r.MaxLen())
+		}
+		members = append(members, batch...)
+		return true
+	})
+	if len(members) < cap(members)/4-table.BatchLen {
+		return slices.Clone(members)
+	}
+	return members
+}
+
+// textOperand is a set of any layout as an [algebra.Operand].
+type textOperand Set
+
+func asTexts(s *Set) algebra.Operand[string] { return (*textOperand)(s) }
+
+func (o *textOperand) Read(from int, batch []string) { (*Set)(o).readNames(from, batch) }
+
+func (o *textOperand) Sift(batch []string, inside bool) []string {
+	var positions [table.BatchLen]int
+	o.findBatch(batch, positions[:])
+	return algebra.Keep(batch, positions[:], inside)
+}
+
+// intOperand is a set of sorted integers as an [algebra.Operand].
+type intOperand Set
+
+func asInts(s *Set) algebra.Operand[int64] { return (*intOperand)(s) }
+
+func (o *intOperand) Read(from int, batch []int64) {
+	for i := range batch {
+		batch[i] = o.ints().At(from + i)
+	}
+}
+
+func (o *intOperand) Sift(batch []int64, inside bool) []int64 {
+	return slices.DeleteFunc(batch, func(n int64) bool {
+		_, found := o.ints().Search(n)
+		return found != inside
+	})
 }
 
 // ScoredSet lets a Set be an operand of the zset package: every member scores 1.
@@ -64,6 +139,6 @@ func (s ScoredSet) Score(member string) (float64, bool) { return 1, s.Contains(m
 // All implements zset.Source.
 func (s ScoredSet) All() iter.Seq2[string, float64] {
 	return func(yield func(string, float64) bool) {
-		s.Set.All()(func(member string) bool { return yield(member, 1) })
+		algebra.Result[string]{{Source: asTexts(s.Set)}}.All(func(member string) bool { return yield(member, 1) })
 	}
 }

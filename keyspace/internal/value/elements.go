@@ -1,0 +1,195 @@
+package value
+
+import (
+	"strconv"
+
+	"github.com/cinnabar/cinnabar/internal/number"
+	"github.com/cinnabar/cinnabar/internal/packed"
+	"github.com/cinnabar/cinnabar/internal/table"
+)
+
+// elements are the fields of a hash or the members of a set, which are fields
+// with no text. Each has a position from 0 to Len()-1 that holds until a write.
+// This file has the primitives, and elements_layout.go what lies below them.
+type elements struct {
+	page  packed.Page // or a packed.Ints
+	large *largeElements
+	timed deadlines
+}
+
+// A content is a field's text, or the integer that it spells.
+type content = table.Value
+
+func contentOf(text string) content {
+	if n, ok := number.ParseInt(text); ok {
+		return content{N: n, IsInt: true}
+	}
+	return content{Text: text}
+}
+
+func spell(c content) string {
+	if c.IsInt {
+		return strconv.FormatInt(c.N, 10)
+	}
+	return c.Text
+}
+
+// Empty implements [Value].
+func (e *elements) Empty() bool { return e.Len() == 0 }
+
+// Size implements [Value].
+func (e *elements) Size() int {
+	size := elementsSize + cap(e.page) + e.timed.size()
+	if e.large != nil {
+		size += largeElementsSize + e.large.MemoryUsage()
+	}
+	return size
+}
+
+func (e *elements) clone() elements {
+	clone := elements{page: e.page.Clone(), timed: e.timed.clone()}
+	if e.large != nil {
+		clone.large = &largeElements{e.large.Clone(), e.large.paired}
+	}
+	return clone
+}
+
+// Inline implements [Value].
+func (e *elements) Inline() ([]byte, bool) { return e.page, e.large == nil && !e.timed.any() }
+
+// Load implements [Value].
+func (e *elements) Load(data []byte) {
+	e.page.Load(data)
+	e.large, e.timed = nil, deadlines{}
+}
+
+// Freeze implements [Value].
+func (*elements) Freeze() Value { return nil }
+
+// Encode implements [Value].
+func (e *elements) Encode(cursor uint64, emit func(Effect)) uint64 {
+	return e.Scan(cursor, 256, NamesAndTexts, func(i int, name, text string) {
+		emit(Effect{Verb: Put, Name: name, Text: text, N: Stamp(e.timed.at(i))})
+	})
+}
+
+// relaid, in the M of an undo, says that the change moved the elements to a
+// roomier layout, so that a refused write leaves no memory behind.
+const relaid = 1
+
+func (e *elements) apply(effect Effect, paired bool) error {
+	switch effect.Verb {
+	case Put:
+		if !paired && effect.Text != "" {
+			return ErrBadEffect
+		}
+		e.put(nil, effect.Name, contentOf(effect.Text), paired)
+		e.SetDeadline(nil, effect.Name, effect.Deadline())
+	case ElementDeadline:
+		e.SetDeadline(nil, effect.Name, effect.Deadline())
+	case Remove, ElementExpired:
+		e.Remove(nil, effect.Name)
+	default:
+		return ErrBadEffect
+	}
+	if effect.M == relaid {
+		e.repack()
+	}
+	return nil
+}
+
+// undo records inverse, for a change that found the elements in the given layout.
+func (e *elements) undo(j *Journal, inverse Effect, before layout) {
+	if e.layout() > before {
+		inverse.M = relaid
+	}
+	j.Undo(inverse)
+}
+
+// whole returns the effect that makes the element at position i what it is now.
+func (e *elements) whole(i int, name string) Effect {
+	return Effect{Verb: Put, Name: name, Text: e.textAt(i), N: Stamp(e.timed.at(i))}
+}
+
+// add inserts an element unless it is there. The caller notes the effect.
+func (e *elements) add(j *Journal, name string, c content, paired bool) (i int, added bool) {
+	before := e.layout()
+	if i, added = e.insert(name, c, paired); added && j.Undoing() {
+		e.undo(j, Effect{Verb: Remove, Name: name}, before)
+	}
+	return i, added
+}
+
+// put is add, and replaces the text of a field that is there.
+func (e *elements) put(j *Journal, name string, c content, paired bool) (i int, added bool) {
+	if i, added = e.add(j, name, c, paired); !added && paired {
+		e.overwrite(j, i, name, c)
+	}
+	return i, added
+}
+
+// overwrite replaces the text at position i. Its undo restores the deadline too.
+func (e *elements) overwrite(j *Journal, i int, name string, c content) {
+	if !j.Undoing() {
+		e.setContent(i, c)
+		return
+	}
+	before, inverse := e.layout(), e.whole(i, name)
+	e.setContent(i, c)
+	e.undo(j, inverse, before)
+}
+
+// Remove deletes an element and reports whether it was there.
+func (e *elements) Remove(j *Journal, name string) bool {
+	i := e.find(name)
+	if i >= 0 {
+		e.remove(j, Remove, i, name)
+	}
+	return i >= 0
+}
+
+func (e *elements) remove(j *Journal, verb Verb, i int, name string) {
+	if j.Undoing() {
+		j.Undo(e.whole(i, name))
+	}
+	j.Note(Effect{Verb: verb, Name: name})
+	e.removeAt(i)
+}
+
+// Deadline returns an element's deadline, or false if it is missing.
+func (e *elements) Deadline(name string) (deadline int64, ok bool) {
+	if i := e.find(name); i >= 0 {
+		return e.timed.at(i), true
+	}
+	return Never, false
+}
+
+// SetDeadline changes the deadline of an element, unless it is missing.
+func (e *elements) SetDeadline(j *Journal, name string, deadline int64) {
+	if deadline == Never && !e.timed.any() {
+		return
+	}
+	i := e.find(name)
+	if i < 0 || e.timed.at(i) == deadline {
+		return
+	}
+	before, old := e.layout(), e.timed.at(i)
+	e.setDeadlineAt(i, deadline)
+	e.undo(j, Effect{Verb: ElementDeadline, Name: name, N: Stamp(old)}, before)
+	j.Note(Effect{Verb: ElementDeadline, Name: name, N: Stamp(deadline)})
+}
+
+// Deadlines implements [Value].
+func (e *elements) Deadlines() (first, last int64) { return e.timed.bounds(e.Len()) }
+
+// Expire implements [Value].
+func (e *elements) Expire(j *Journal, now int64, limit int) (removed int) {
+	for ; removed < limit; removed++ {
+		if first, _ := e.Deadlines(); first >= now {
+			break
+		}
+		i := e.timed.earliest()
+		e.remove(j, ElementExpired, i, e.nameAt(i))
+	}
+	return removed
+}

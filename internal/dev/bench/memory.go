@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	bytedance "github.com/bytedance/gopkg/collection/zset"
 	gocache "github.com/patrickmn/go-cache"
-	"github.com/puzpuzpuz/xsync/v4"
 
 	"github.com/cinnabar/cinnabar/bitmap"
 	"github.com/cinnabar/cinnabar/keyspace"
@@ -30,9 +32,9 @@ type footprint struct {
 	result
 }
 
-func (b *bench) newFootprint(n int, limit float64, ours func() any) *footprint {
+func (b *bench) newFootprint(n int, limit goal, ours func() any) *footprint {
 	f := &footprint{b: b, n: n}
-	f.unit, f.ours = byteCount, single("cinnabar", atMost(limit, byteCount), f.weigh(ours))
+	f.unit, f.ours = byteCount, single("cinnabar", limit, f.weigh(ours))
 	return f
 }
 
@@ -52,12 +54,13 @@ func (f *footprint) against(name string, build func() any) *footprint {
 	return f
 }
 
-func (f *footprint) againstServers(commands int, cmd func(i int) command) *footprint {
+func (f *footprint) againstServers(g goal, commands int, cmd func(i int) command) *footprint {
 	for _, s := range f.b.servers {
+		s.send(min(commands, 500), cmd, nil) // what a server sets up on first use is no part of the data
 		s.do("FLUSHALL", "SYNC")
 		before := s.usedMemory()
 		s.send(commands, cmd, nil)
-		f.peers = append(f.peers, single(s.name, goal{}, (s.usedMemory()-before)/float64(f.n)))
+		f.peers = append(f.peers, single(s.name, g, (s.usedMemory()-before)/float64(f.n)))
 		s.do("FLUSHALL", "SYNC")
 	}
 	return f
@@ -70,25 +73,28 @@ func setExpiring(db *keyspace.DB, i int)   { check(db.Set(key(i), value(i), ttl)
 func setCommand(i int) command             { return command{"SET", key(i), value(i)} }
 func addToGoCache(c *gocache.Cache, i int) { c.Set(key(i), value(i), ttl) }
 
+func inDB(n int, add func(*keyspace.DB, int)) func() any {
+	return func() any { return fill(plainDB(), n, add) }
+}
+
 func memoryRows(b *bench) {
 	n := b.n(million)
-	inDB := func(n int, add func(*keyspace.DB, int)) func() any {
-		return func() any { return fill(plainDB(), n, add) }
-	}
 	row := func(name string, measure func() *footprint) {
 		b.row("memory: "+name, func() result { return measure().result })
 	}
-	saddCommand := func(i int) command { return command{"SADD", "set", key(i)} }
-
-	row("1M string keys, each", func() *footprint {
-		return b.newFootprint(n, 80, inDB(n, setString)).againstServers(n, setCommand).
-			against("xsync.Map", func() any {
-				return fill(xsync.NewMap[string, string](), n, func(m *xsync.Map[string, string], i int) { m.Store(key(i), value(i)) })
-			})
-	})
-	row("1M string keys with a TTL, each", func() *footprint {
-		return b.newFootprint(n, 100, inDB(n, setExpiring)).
-			againstServers(n, func(i int) command { return append(setCommand(i), "EX", int(ttl.Seconds())) }).
+	for _, length := range []int{8, 14, 16, 24, 32, 40} {
+		key := func(i int) string { return numbered("k"+strings.Repeat("0", length-1), i) }
+		row(fmt.Sprintf("1M string keys of %d bytes, each", length), func() *footprint {
+			return b.newFootprint(n, goal{}, inDB(n, func(db *keyspace.DB, i int) { check(db.Set(key(i), value(i), 0)) })).
+				againstServers(times(1.25), n, func(i int) command { return command{"SET", key(i), value(i)} })
+		})
+		row(fmt.Sprintf("1M string keys of %d bytes with a TTL, each", length), func() *footprint {
+			return b.newFootprint(n, goal{}, inDB(n, func(db *keyspace.DB, i int) { check(db.Set(key(i), value(i), ttl)) })).
+				againstServers(times(1.25), n, func(i int) command { return command{"SET", key(i), value(i), "EX", int(ttl.Seconds())} })
+		})
+	}
+	row("1M string keys with a TTL, beside Go caches", func() *footprint {
+		return b.newFootprint(n, goal{}, inDB(n, setExpiring)).
 			against("go-cache", func() any { return fill(gocache.New(ttl, 0), n, addToGoCache) }).
 			against("otter", func() any {
 				c := newOtter(b)
@@ -99,80 +105,112 @@ func memoryRows(b *bench) {
 				return c
 			})
 	})
-	row("zset of 1M, a member", func() *footprint {
-		return b.newFootprint(n, 80, func() any { return fill(new(sortedSet), n, addToZSet) }).againstServers(n, zaddCommand).
+	row("list of 1M JSON log lines, which the servers compress, a line", func() *footprint {
+		compress := func(depth int) {
+			b.sendAll(1, func(int) command { return command{"CONFIG", "SET", "list-compress-depth", depth} })
+		}
+		compress(1)
+		defer compress(0)
+		return b.weighShape(holding{listFiller, int(million), logLines})
+	})
+	row("zset.Set of 1M, a member", func() *footprint {
+		return b.newFootprint(n, goal{}, func() any { return fill(new(sortedSet), n, addToZSet) }).againstServers(times(1), n, zaddCommand).
 			against("bytedance", func() any { return fill(bytedance.NewFloat64(), n, addToBytedance) })
 	})
-	row("keyspace zset of 1M, a member", func() *footprint { return b.newFootprint(n, 80, inDB(n, zadd)) })
-	row("set of 1M strings, a member", func() *footprint {
-		return b.newFootprint(n, 50, func() any { return fill(new(set.Set[string]), n, addToSet) }).againstServers(n, saddCommand)
+	row("set.Set of 1M strings, a member", func() *footprint {
+		return b.newFootprint(n, goal{}, func() any { return fill(new(set.Set[string]), n, addToSet) }).
+			againstServers(goal{}, n, func(i int) command { return command{"SADD", "set", key(i)} })
 	})
-	row("keyspace set of 1M strings, a member", func() *footprint { return b.newFootprint(n, 50, inDB(n, sadd)) })
-	row("keyspace set of 1M integer ids, a member", func() *footprint {
-		return b.newFootprint(n, 20, inDB(n, func(db *keyspace.DB, i int) { must(db.SAdd("set", integerID(i))) })).
-			againstServers(n, func(i int) command { return command{"SADD", "set", integerID(i)} })
-	})
-	row("100k hashes of 10 short fields, each", func() *footprint {
-		n := b.n(100 * thousand)
-		field := func(i int) keyspace.Field {
-			return keyspace.Field{Name: numbered("field0", i%10), Value: numbered("v0000000", i)}
-		}
-		return b.newFootprint(n, 400, inDB(10*n, func(db *keyspace.DB, i int) { must(db.HSet(key(i/10), field(i))) })).
-			againstServers(10*n, func(i int) command { return command{"HSET", key(i / 10), field(i).Name, field(i).Value} })
-	})
+	small := atMost(64<<10, byteCount)
 	offsets := generate(1000, func(int) uint32 { return b.rand.Uint32N(math.MaxUint32 / uint32(b.shrink)) })
-	row("1,000 bits scattered over 2^32", func() *footprint {
-		return b.newFootprint(1, 64<<10, func() any {
+	row("bitmap.Bitmap of 1,000 bits scattered over 2^32", func() *footprint {
+		return b.newFootprint(1, small, func() any {
 			return fill(new(bitmap.Bitmap), len(offsets), func(m *bitmap.Bitmap, i int) { m.SetBit(offsets[i], true) })
-		}).againstServers(len(offsets), func(i int) command { return command{"SETBIT", "bits", offsets[i], 1} })
-	})
-	row("keyspace, 1,000 bits scattered over 2^32", func() *footprint {
-		db := plainDB()
-		return b.newFootprint(1, 64<<10, func() any {
-			return fill(db, len(offsets), func(db *keyspace.DB, i int) { must(db.SetBit("bits", offsets[i], true)) })
 		})
 	})
+	row("1,000 bits scattered over 2^32", func() *footprint {
+		db := plainDB()
+		return b.newFootprint(1, small, func() any {
+			return fill(db, len(offsets), func(db *keyspace.DB, i int) { must(db.SetBit("bits", offsets[i], true)) })
+		}).againstServers(goal{}, len(offsets), func(i int) command { return command{"SETBIT", "bits", offsets[i], 1} })
+	})
 	row("an empty DB", func() *footprint {
-		return b.newFootprint(100, 64<<10, func() any { return generate(100, func(int) *keyspace.DB { return plainDB() }) })
+		return b.newFootprint(100, small, func() any { return generate(100, func(int) *keyspace.DB { return plainDB() }) })
 	})
 }
 
-// releaseRows measure what is left of the peak once 99% of the elements are gone.
+// A history fills a store and then takes 99% of it away, and calls weigh after each.
+type history = func(weigh func(store any))
+
+// releaseRows measure what is left of the peak once 99% of the elements are
+// gone, and how far a DB's own estimate is from the heap at either time.
 func releaseRows(b *bench) {
 	n := b.n(million)
-	row := func(name string, measure func(atPeak func()) (keep any)) {
+	row := func(name string, run history) {
+		var estimates []float64
 		b.row("memory left: "+name, func() result {
-			base, peak := liveHeap(), 0.0
-			keep := measure(func() { peak = liveHeap() })
-			left := (liveHeap() - base) / (peak - base)
-			runtime.KeepAlive(keep)
-			return result{unit: percent, ours: single("cinnabar", atMost(0.05, percent), left)}
-		})
-	}
-	for _, c := range containers {
-		row(c.name+", 99% of 1M deleted", func(atPeak func()) any {
-			ops := c.filled(b, n)
-			atPeak()
-			for _, i := range b.rand.Perm(n) {
-				if i%100 != 0 {
-					ops.remove(c.element(i))
+			base := liveHeap()
+			var heaps []float64
+			run(func(store any) {
+				heap := liveHeap() - base
+				if db, ok := store.(*keyspace.DB); ok && heap >= float64(4<<20/b.shrink) {
+					estimates = append(estimates, math.Abs(float64(db.Stats().Bytes)/heap-1))
 				}
-			}
-			return ops
+				heaps = append(heaps, heap)
+				runtime.KeepAlive(store)
+			})
+			return result{unit: percent, ours: single("cinnabar", atMost(0.05, percent), heaps[1]/heaps[0])}
 		})
+		if len(estimates) > 0 {
+			b.row("memory left: "+name+", worst error of Stats.Bytes", func() result {
+				return result{unit: percent, ours: single("cinnabar", atMost(0.15, percent), slices.Max(estimates))}
+			})
+		}
 	}
-	row("keyspace, 99% of 1M expired", func(atPeak func()) any {
-		db := fill(b.newDB(keyspace.Options{}), n, setExpiring)
-		atPeak()
-		for i := range n {
+	most := func(do func(i int)) {
+		for _, i := range b.rand.Perm(n) {
 			if i%100 != 0 {
-				must(db.Expire(key(i), 20*time.Millisecond))
+				do(i)
 			}
 		}
+	}
+	for _, c := range containers {
+		row(c.name+", 99% of 1M deleted", func(weigh func(any)) {
+			ops := c.filled(b, n)
+			weigh(ops)
+			most(func(i int) { ops.remove(c.element(i)) })
+			weigh(ops)
+		})
+	}
+	inDB := func(name string, add, remove func(db *keyspace.DB, i int)) {
+		row(name, func(weigh func(any)) {
+			db := fill(plainDB(), n, add)
+			defer db.Close()
+			weigh(db)
+			most(func(i int) { remove(db, i) })
+			weigh(db)
+		})
+	}
+	into := func(f filler) func(*keyspace.DB, int) {
+		return func(db *keyspace.DB, i int) { f.add(db, "key", i, accountNames.text(i)) }
+	}
+	inDB("a key's list, 99% of 1M deleted", into(listFiller), func(db *keyspace.DB, _ int) { check(err3(db.LPop("key"))) })
+	inDB("a key's set, 99% of 1M deleted", into(setFiller), func(db *keyspace.DB, i int) { must(db.SRem("key", accountNames.text(i))) })
+	inDB("a key's zset, 99% of 1M deleted", into(zsetFiller), func(db *keyspace.DB, i int) { must(db.ZRem("key", accountNames.text(i))) })
+	inDB("a key's hash, 99% of 1M deleted", into(hashFiller), func(db *keyspace.DB, i int) { must(db.HDel("key", "f"+strconv.Itoa(i))) })
+	long := strings.Repeat("long", 500)
+	inDB("100k long strings, 99% overwritten by short ones",
+		func(db *keyspace.DB, i int) { check(db.Set(key(i%(n/10)), long, 0)) },
+		func(db *keyspace.DB, i int) { check(db.Set(key(i%(n/10)), "short", 0)) })
+	row("keyspace, 99% of 1M expired", func(weigh func(any)) {
+		db := fill(plainDB(), n, setExpiring)
+		defer db.Close()
+		weigh(db)
+		most(func(i int) { must(db.Expire(key(i), 20*time.Millisecond)) })
 		for done := reclaimed(db, n-(n+99)/100); !done(); {
 			time.Sleep(10 * time.Millisecond)
 		}
-		return db
+		weigh(db)
 	})
 }
 

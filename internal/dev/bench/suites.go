@@ -17,7 +17,7 @@ var suites = map[string][]group{
 		[]group{denseBitmapRows, realBitmapRows, geoRows, regionRows},
 		over(stringRows, thousand, million),
 		over(overheadRows, thousand, million),
-		[]group{memoryRows, releaseRows, allocationRows},
+		[]group{shapeRows, randomShapeRows, memoryRows, releaseRows, allocationRows},
 	),
 	"scale": append(over(scaleRows, containers...), expiryRow, collectorRow, editRows),
 	"wide":  wideSuite(),

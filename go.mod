@@ -9,6 +9,7 @@ require (
 	github.com/gofrs/flock v0.13.2
 	github.com/golang/geo v0.0.0-20260818125358-b200a1149890
 	github.com/google/btree v1.1.3
+	github.com/klauspost/compress v1.20.5
 	github.com/redis/go-redis/v9 v9.24.0
 	golang.org/x/sys v0.50.0
 )

@@ -39,6 +39,8 @@ type itemOwner[M comparable] struct{}
 func (itemOwner[M]) Tie(it item[M]) uint64           { return it.tie() }
 func (itemOwner[M]) Moved([]item[M], ordered.PageID) {}
 
+func (itemOwner[M]) ExpectTies([]item[M], int) {}
+
 // A curve takes pages above flatMax items, and gives them up at flatAgain.
 const (
 	flatMax   = 64

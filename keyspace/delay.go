@@ -7,6 +7,7 @@ import (
 
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
+	"github.com/cinnabar/cinnabar/zset"
 )
 
 // DueAt returns member as an entry of a delay queue: a sorted set whose scores
@@ -69,12 +70,13 @@ type taker = func(z *value.ZSet, k *engine.Key) ([]Z, error)
 // takeDue pops due members, or claims them if lease is not 0.
 func takeDue(count int, lease time.Duration) taker {
 	return func(z *value.ZSet, k *engine.Key) ([]Z, error) {
-		due := min(count, z.Members().CountByScore(ScoreRange{NoMin: true, Max: float64(k.Now())}))
+		_, due := z.RanksByScore(zset.AtMost(float64(k.Now())))
+		due = min(due, count)
 		if lease == 0 {
 			return popMembers(Lowest, due)(z, k.Journal())
 		}
 		k.Op().Move()
-		members := collectRanks(z.Members(), ranks{to: due})
+		members := collectRanks(z, ranks{to: due})
 		for _, m := range members {
 			z.Set(k.Journal(), m.Member, DueAt("", time.UnixMicro(k.NowMicro()).Add(lease)).Score)
 		}
@@ -92,7 +94,8 @@ func awaitDue(ctx context.Context, db *DB, key string, take taker) (string, []Z,
 			if e == nil {
 				return false, value.Never, err
 			}
-			_, earliest, _ := value.ZSetOf(e.Value()).Members().At(0)
+			z := value.ZSetOf(e.Value())
+			earliest := z.ScoreAt(0)
 			if earliest >= 1<<62 {
 				return false, value.Never, nil
 			} else if earliest > float64(k.Now()) {

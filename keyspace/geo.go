@@ -3,12 +3,12 @@ package keyspace
 import (
 	"cmp"
 	"fmt"
+	"math"
 
 	"github.com/cinnabar/cinnabar/geo"
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
 	"github.com/cinnabar/cinnabar/keyspace/internal/geokey"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
-	"github.com/cinnabar/cinnabar/zset"
 )
 
 // Place is a member of a geo key and its position.
@@ -66,7 +66,7 @@ func (c *Commands) GeoHash(key string, members ...string) ([]Maybe[string], erro
 //
 // Cost: O(1). Redis: GEODIST.
 func (c *Commands) GeoDist(key, a, b string) (distance geo.Distance, ok bool, err error) {
-	err = readZSet(c, key, func(z *value.Sorted) {
+	err = readZSet(c, key, func(z value.ZSet) {
 		scoreA, okA := z.Score(a)
 		scoreB, okB := z.Score(b)
 		if ok = okA && okB; ok {
@@ -123,7 +123,7 @@ func (c *Commands) GeoSearchWith(key string, shape geo.Shape, opts GeoSearchOpti
 	}
 	var hits []GeoHit
 	var searchErr error
-	err := readZSet(c, key, func(z *value.Sorted) { hits, searchErr = search(z, shape, opts) })
+	err := readZSet(c, key, func(z value.ZSet) { hits, searchErr = search(&z, shape, opts) })
 	if hits != nil { // so the shape is valid, and a second look at it would only cost time
 		return hits, nil
 	}
@@ -149,7 +149,7 @@ func (o GeoSearchOptions) validateShape(shape geo.Shape) (err error) {
 	return geokey.Validate(shape)
 }
 
-func search(z *value.Sorted, shape geo.Shape, o GeoSearchOptions) (hits []GeoHit, err error) {
+func search(z *value.ZSet, shape geo.Shape, o GeoSearchOptions) (hits []GeoHit, err error) {
 	if o.FromMember != nil {
 		score, ok := z.Score(*o.FromMember)
 		if !ok {
@@ -191,24 +191,25 @@ func (c *Commands) GeoSearchStoreWith(dst, src string, shape geo.Shape, opts Geo
 	if err != nil {
 		return 0, badArgument(src, err)
 	}
-	return storeZSet(c, dst, []string{src}, func(op *engine.Op) (*value.Sorted, error) {
+	return storeZSet(c, dst, []string{src}, func(op *engine.Op) (*value.ZSet, error) {
 		z, err := lookupZSet(op, src)
 		if z == nil {
 			return nil, err
 		}
-		hits, err := search(z.Members(), shape, opts.GeoSearchOptions)
+		hits, err := search(z, shape, opts.GeoSearchOptions)
 		if err != nil {
 			return nil, badArgument(src, err)
 		}
-		return zset.Collect(func(yield func(string, float64) bool) {
-			for _, hit := range hits {
-				if opts.StoreDist != 0 {
-					hit.Score = float64(hit.Distance / opts.StoreDist)
-				}
-				if !yield(hit.Member, hit.Score) {
-					return
-				}
+		var b builder
+		for _, hit := range hits {
+			if opts.StoreDist != 0 {
+				hit.Score = float64(hit.Distance / opts.StoreDist)
 			}
-		})
+			if math.IsNaN(hit.Score) {
+				return nil, ErrNaN
+			}
+			b.Set(hit.Member, hit.Score)
+		}
+		return value.BuildZSet(&b), nil
 	})
 }

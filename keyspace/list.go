@@ -11,8 +11,8 @@ import (
 )
 
 //go:noinline
-func readList(c *Commands, key string, f func(l *list.List[string])) error {
-	return c.access.Read(key, value.ListKind, func(e engine.Entry, _ int64) { f(value.ListOf(e.Value()).Items()) })
+func readList(c *Commands, key string, f func(l value.List)) error {
+	return c.access.Read(key, value.ListKind, func(e engine.Entry, _ int64) { f(value.ListOf(e.Value())) })
 }
 
 // LPush adds each value in turn to the front of the list at key, so that the
@@ -47,7 +47,7 @@ func (c *Commands) RPushX(key string, values ...string) (length int, err error) 
 func (c *Commands) push(key string, end list.End, how intent, values []string) (int, error) {
 	return edit(c.forNames(), key, how, func(l *value.List, j *value.Journal) (int, error) {
 		l.Push(j, end, values...)
-		return l.Items().Len() + c.unseen(key), nil
+		return l.Len() + c.unseen(key), nil
 	})
 }
 
@@ -79,13 +79,13 @@ func (c *Commands) pushCapped(key string, end, oldest list.End, limit int, overf
 		room = math.MaxInt
 	}
 	return edit(c.forRoom(key, oldest == list.Back, room), key, create, func(l *value.List, j *value.Journal) (int, error) {
-		excess := l.Items().Len() + c.unseen(key) + len(values) - limit
+		excess := l.Len() + c.unseen(key) + len(values) - limit
 		if excess > 0 && overflow == list.Refuse {
 			return 0, ErrFull
 		}
 		l.Push(j, end, values...)
 		l.Drop(j, oldest, excess)
-		return l.Items().Len() + c.unseen(key), nil
+		return l.Len() + c.unseen(key), nil
 	})
 }
 
@@ -93,36 +93,36 @@ func (c *Commands) pushCapped(key string, end, oldest list.End, limit int, overf
 //
 // Cost: O(1). Redis: LLEN.
 func (c *Commands) LLen(key string) (n int, err error) {
-	err = readList(c.forNames(), key, func(l *list.List[string]) { n = l.Len() + c.unseen(key) })
+	err = readList(c.forNames(), key, func(l value.List) { n = l.Len() + c.unseen(key) })
 	return n, err
 }
 
 // LIndex returns the element at index, or false if there is none.
 //
-// Cost: O(1). Redis: LINDEX.
+// Cost: O(log n). Redis: LINDEX.
 func (c *Commands) LIndex(key string, index int) (val string, ok bool, err error) {
 	c, index, _ = c.forIndexes(key, index, index)
-	err = readList(c, key, func(l *list.List[string]) { val, ok = l.At(index) })
+	err = readList(c, key, func(l value.List) { val, ok = l.At(index) })
 	return val, ok, err
 }
 
 // LRange returns the elements from start to stop.
 //
-// Cost: O(m). Redis: LRANGE.
+// Cost: O(log n + m). Redis: LRANGE.
 func (c *Commands) LRange(key string, start, stop int) (values []string, err error) {
 	c, start, stop = c.forIndexes(key, start, stop)
-	err = readList(c, key, func(l *list.List[string]) { values = l.AppendRange(nil, start, stop) })
+	err = readList(c, key, func(l value.List) { values = l.Range(span.Clamp(start, stop, l.Len())) })
 	return values, err
 }
 
 // LSet replaces the element at index. It fails with [ErrNoSuchKey] or
 // [ErrOutOfRange] if there is none.
 //
-// Cost: O(1). Redis: LSET.
+// Cost: O(log n). Redis: LSET.
 func (c *Commands) LSet(key string, index int, val string) error {
 	c, at, _ := c.forIndexes(key, index, index)
 	_, err := edit(c, key, create, func(l *value.List, j *value.Journal) (struct{}, error) {
-		if l.Items().Len() == 0 {
+		if l.Len() == 0 {
 			return struct{}{}, ErrNoSuchKey
 		}
 		if !l.Set(j, at, val) {
@@ -151,11 +151,11 @@ func (c *Commands) LInsert(key string, side Side, pivot, val string) (length int
 		return 0, false, badArgument(key, invalidOptions("unknown Side"))
 	}
 	r, err := edit(c, key, modify, func(l *value.List, j *value.Journal) (Maybe[int], error) {
-		i, found := list.Index(l.Items(), pivot)
+		i, found := l.Index(pivot)
 		if found {
 			l.Insert(j, i+int(side), val)
 		}
-		return Maybe[int]{l.Items().Len(), found}, nil
+		return Maybe[int]{l.Len(), found}, nil
 	})
 	return r.Value, r.OK, err
 }
@@ -176,8 +176,8 @@ func (c *Commands) LRem(key string, count int, val string) (removed int, err err
 func (c *Commands) LTrim(key string, start, stop int) error {
 	c, start, stop = c.forTrim(key, start, stop)
 	_, err := edit(c, key, shrink, func(l *value.List, j *value.Journal) (struct{}, error) {
-		from, to := span.Clamp(start, stop, l.Items().Len())
-		l.Drop(j, list.Back, l.Items().Len()-to)
+		from, to := span.Clamp(start, stop, l.Len())
+		l.Drop(j, list.Back, l.Len()-to)
 		l.Drop(j, list.Front, from)
 		return struct{}{}, nil
 	})
@@ -188,8 +188,8 @@ func (c *Commands) LTrim(key string, start, stop int) error {
 //
 // Cost: O(n). Redis: LPOS.
 func (c *Commands) LPos(key, val string) (index int, ok bool, err error) {
-	err = readList(c, key, func(l *list.List[string]) {
-		index, ok, _ = unpack(maybe(list.Index(l, val)), nil)
+	err = readList(c, key, func(l value.List) {
+		index, ok, _ = unpack(maybe(l.Index(val)), nil)
 	})
 	return index, ok, err
 }
@@ -208,8 +208,8 @@ func (c *Commands) LPosWith(key, val string, opts LPosOptions) (indexes []int, e
 	if err := badArgument(key, atLeast("Count", opts.Count, 0), atLeast("MaxLen", opts.MaxLen, 0)); err != nil {
 		return nil, err
 	}
-	err = readList(c, key, func(l *list.List[string]) {
-		for i := range list.Find(l, val, list.FindOptions{Rank: opts.Rank, MaxLen: opts.MaxLen}) {
+	err = readList(c, key, func(l value.List) {
+		for i := range l.Find(val, list.FindOptions{Rank: opts.Rank, MaxLen: opts.MaxLen}) {
 			if indexes = append(indexes, i); len(indexes) == opts.Count {
 				break
 			}

@@ -42,11 +42,7 @@ type popper[V, E any] = func(v V, j *value.Journal) ([]E, error)
 
 func popItems(end list.End, count int) popper[*value.List, string] {
 	return func(l *value.List, j *value.Journal) ([]string, error) {
-		values := make([]string, min(count, l.Items().Len()))
-		for i := range values {
-			values[i] = l.Pop(j, end)
-		}
-		return values, nil
+		return l.PopCount(j, end, count), nil
 	}
 }
 

@@ -56,14 +56,14 @@ func (c *Commands) SlidingWindow(key string, limit int, window time.Duration) (A
 		latest := now
 		a, err := editKey(k, create, func(l *value.List, j *value.Journal) (a Allowance, err error) {
 			timeAt := func(i int) int64 {
-				text, _ := l.Items().At(i)
+				text, _ := l.At(i)
 				t, ok := number.ParseInt(text)
 				if !ok || t < 0 || t > maxLimitTime {
 					err = ErrNotInteger
 				}
 				return t
 			}
-			n := l.Items().Len()
+			n := l.Len()
 			stale := sort.Search(n, func(i int) bool { return timeAt(i)+span > now })
 			if n-stale >= limit {
 				a = refused(timeAt(n-limit) + span - now)
@@ -77,7 +77,7 @@ func (c *Commands) SlidingWindow(key string, limit int, window time.Duration) (A
 			}
 			l.Drop(j, list.Front, stale)
 			l.Push(j, list.Back, strconv.FormatInt(latest, 10))
-			return Allowance{Allowed: true, Remaining: limit - l.Items().Len()}, nil
+			return Allowance{Allowed: true, Remaining: limit - l.Len()}, nil
 		})
 		if a.Allowed && err == nil {
 			k.SetDeadline((latest + span) / 1000)

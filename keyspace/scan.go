@@ -100,7 +100,7 @@ func (c *Commands) ZScan(key string, cursor uint64, opts ScanOptions) (members [
 	if err := opts.validateFor(key); err != nil {
 		return nil, 0, err
 	}
-	err = readZSet(c, key, func(z *value.Sorted) {
+	err = readZSet(c, key, func(z value.ZSet) {
 		next = z.Scan(cursor, opts.step(), func(member string, score float64) {
 			if opts.matches(member) {
 				members = appendFound(members, Z{member, score}, opts)

@@ -2,8 +2,10 @@ package keyspace
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
+	"github.com/cinnabar/cinnabar/internal/sample"
 	"github.com/cinnabar/cinnabar/internal/span"
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
@@ -20,14 +22,17 @@ type Z struct {
 func newZ(member string, score float64) Z { return Z{member, score} }
 
 //go:noinline
-func readZSet(c *Commands, key string, f func(z *value.Sorted)) error {
-	return c.access.Read(key, value.ZSetKind, func(e engine.Entry, _ int64) { f(value.ZSetOf(e.Value()).Members()) })
+func readZSet(c *Commands, key string, f func(z value.ZSet)) error {
+	return c.access.Read(key, value.ZSetKind, func(e engine.Entry, _ int64) { f(value.ZSetOf(e.Value())) })
 }
 
 // lookupZSet returns the sorted set at key within a command, or nil.
 func lookupZSet(op *engine.Op, key string) (*value.ZSet, error) {
 	stored, err := lookup(op, key, value.ZSetKind)
-	return value.ZSetOf(stored), err
+	if stored.Form == value.NoForm {
+		return nil, err
+	}
+	return new(value.ZSetOf(stored)), nil
 }
 
 // ZAddOptions are the options of [Commands.ZAddWith] and [Commands.ZIncrByWith].
@@ -110,7 +115,7 @@ func (c *Commands) ZRem(key string, members ...string) (removed int, err error) 
 //
 // Cost: O(1). Redis: ZCARD.
 func (c *Commands) ZCard(key string) (n int, err error) {
-	err = readZSet(c.forNames(), key, func(z *value.Sorted) { n = z.Len() + c.unseen(key) })
+	err = readZSet(c.forNames(), key, func(z value.ZSet) { n = z.Len() + c.unseen(key) })
 	return n, err
 }
 
@@ -118,7 +123,7 @@ func (c *Commands) ZCard(key string) (n int, err error) {
 //
 // Cost: O(1). Redis: ZSCORE.
 func (c *Commands) ZScore(key, member string) (score float64, ok bool, err error) {
-	err = readZSet(c.forNames(member), key, func(z *value.Sorted) { score, ok = z.Score(member) })
+	err = readZSet(c.forNames(member), key, func(z value.ZSet) { score, ok = z.Score(member) })
 	return score, ok, err
 }
 
@@ -132,7 +137,7 @@ func (c *Commands) ZMScore(key string, members ...string) ([]Maybe[float64], err
 // readScores returns f of the score of each member.
 func readScores[R any](c *Commands, key string, members []string, f func(score float64) R) ([]Maybe[R], error) {
 	results := make([]Maybe[R], len(members))
-	return result(results, readZSet(c.forNames(members...), key, func(z *value.Sorted) {
+	return result(results, readZSet(c.forNames(members...), key, func(z value.ZSet) {
 		for i, member := range members {
 			if score, ok := z.Score(member); ok {
 				results[i] = maybe(f(score), true)
@@ -146,7 +151,7 @@ func readScores[R any](c *Commands, key string, members []string, f func(score f
 //
 // Cost: O(log n). Redis: ZRANK.
 func (c *Commands) ZRank(key, member string) (rank int, ok bool, err error) {
-	err = readZSet(c.forRank(member, false), key, func(z *value.Sorted) { rank, ok = z.Rank(member) })
+	err = readZSet(c.forRank(member, false), key, func(z value.ZSet) { rank, ok = z.Rank(member) })
 	if ok {
 		rank += c.unseen(key)
 	}
@@ -157,7 +162,7 @@ func (c *Commands) ZRank(key, member string) (rank int, ok bool, err error) {
 //
 // Cost: O(log n). Redis: ZREVRANK.
 func (c *Commands) ZRevRank(key, member string) (rank int, ok bool, err error) {
-	err = readZSet(c.forRank(member, true), key, func(z *value.Sorted) { rank, ok = z.RevRank(member) })
+	err = readZSet(c.forRank(member, true), key, func(z value.ZSet) { rank, ok = z.RevRank(member) })
 	if ok {
 		rank += c.unseen(key)
 	}
@@ -189,14 +194,14 @@ func (c *Commands) around(key, member string, n int, rev bool) (members []Ranked
 	if err := atLeast("n", n, 0); err != nil {
 		return nil, badArgument(key, err)
 	}
-	err = readZSet(c, key, func(z *value.Sorted) {
+	err = readZSet(c, key, func(z value.ZSet) {
 		rank, ok := z.Rank(member)
 		if !ok {
 			return
 		}
 		from, to := span.Around(rank, n, z.Len())
 		members = make([]RankedZ, 0, to-from)
-		for member, score := range z.Range(from, to-1) {
+		for member, score := range z.Ranks(from, to) {
 			if rank = from + len(members); rev {
 				rank = z.Len() - 1 - rank
 			}
@@ -213,7 +218,10 @@ func (c *Commands) around(key, member string, n int, rev bool) (members []Ranked
 //
 // Cost: O(1). Redis: ZRANDMEMBER.
 func (c *Commands) ZRandMember(key string) (member Z, ok bool, err error) {
-	err = readZSet(c, key, func(z *value.Sorted) { member.Member, member.Score, ok = z.Random() })
+	err = readZSet(c, key, func(z value.ZSet) {
+		members := z.Picker(1)
+		member, ok = newZ(members.Pick(rand.IntN(z.Len()))), true
+	})
 	return member, ok, err
 }
 
@@ -224,11 +232,15 @@ func (c *Commands) ZRandMemberCount(key string, count int) (members []Z, err err
 	if err := checkRandomCount(key, count); err != nil {
 		return nil, err
 	}
-	err = readZSet(c, key, func(z *value.Sorted) {
+	err = readZSet(c, key, func(z value.ZSet) {
+		n, positions := min(count, z.Len()), sample.Distinct
 		if count < 0 {
-			members = collect(z.SampleWithRepeats(-count), -count, newZ)
-		} else {
-			members = collect(z.Sample(count), min(count, z.Len()), newZ)
+			n, positions = -count, sample.WithRepeats
+		}
+		members = make([]Z, 0, n)
+		picker := z.Picker(n)
+		for at := range positions(z.Len(), n) {
+			members = append(members, newZ(picker.Pick(at)))
 		}
 	})
 	return members, err
@@ -284,14 +296,14 @@ const fewPops = 4
 func popMembers(end ZEnd, count int) popper[*value.ZSet, Z] {
 	return func(z *value.ZSet, j *value.Journal) ([]Z, error) {
 		if count <= fewPops {
-			members := make([]Z, min(count, z.Members().Len()))
+			members := make([]Z, min(count, z.Len()))
 			for i := range members {
 				members[i] = newZ(z.Pop(j, end == Highest))
 			}
 			return members, nil
 		}
-		r := ranks{to: z.Members().Len(), rev: end == Highest}.limit(0, count)
-		members := collectRanks(z.Members(), r)
+		r := ranks{to: z.Len(), rev: end == Highest}.limit(0, count)
+		members := collectRanks(z, r)
 		z.RemoveRanks(j, r.from, r.to)
 		return members, nil
 	}

@@ -1,6 +1,7 @@
 package keyspace
 
 import (
+	"github.com/cinnabar/cinnabar/internal/ranked"
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 	"github.com/cinnabar/cinnabar/zset"
@@ -11,16 +12,15 @@ import (
 type ZCombineOptions = zset.CombineOptions[float64]
 
 type (
-	source   = zset.Source[string, float64]
-	combiner = func(ZCombineOptions, ...source) (*value.Sorted, error)
+	operand  = ranked.Operand[string, float64]
+	builder  = ranked.Builder[string, float64]
+	combiner = func(ranked.Weighting[float64], []operand) (builder, error)
 )
 
 var (
-	union combiner = zset.UnionWith[string, float64, source]
-	inter combiner = zset.InterWith[string, float64, source]
-	diff  combiner = func(_ ZCombineOptions, sources ...source) (*value.Sorted, error) {
-		return zset.Diff(sources...), nil
-	}
+	union combiner = ranked.Union[string, float64]
+	inter combiner = ranked.Inter[string, float64]
+	diff  combiner = func(_ ranked.Weighting[float64], ins []operand) (builder, error) { return ranked.Diff(ins), nil }
 )
 
 // ZUnion returns the members that are in any of keys, with their scores summed,
@@ -90,7 +90,7 @@ func (c *Commands) ZInterCard(limit int, keys ...string) (int, error) {
 	}
 	return readKeys(c, keys, func(op *engine.Op) (int, error) {
 		sources, err := sourcesAt(op, keys)
-		return zset.InterCountUpTo(limit, sources...), err
+		return ranked.InterCount(limit, sources), err
 	})
 }
 
@@ -109,12 +109,12 @@ func (c *Commands) ZDiffStore(dst string, keys ...string) (int, error) {
 	return storeZSets(c, diff, dst, ZCombineOptions{}, keys)
 }
 
-func sourcesAt(op *engine.Op, keys []string) ([]source, error) {
-	sources := make([]source, len(keys))
+func sourcesAt(op *engine.Op, keys []string) ([]operand, error) {
+	sources := make([]operand, len(keys))
 	for i, key := range keys {
 		k := op.Key(key)
 		if stored := k.Entry().Value(); stored.Form == value.SetForm {
-			sources[i] = value.ScoredSet{Set: value.SetOf(stored)}
+			sources[i].Source = value.ScoredSet{Set: value.SetOf(stored)}
 			continue
 		}
 		z, err := lookupZSet(op, key)
@@ -124,43 +124,52 @@ func sourcesAt(op *engine.Op, keys []string) ([]source, error) {
 		if z == nil {
 			z = new(value.ZSet)
 		}
-		sources[i] = z.Members()
+		sources[i] = z.Operand()
 	}
 	return sources, nil
 }
 
-func combineAt(op *engine.Op, combine combiner, opts ZCombineOptions, keys []string) (*value.Sorted, error) {
+func combineAt(op *engine.Op, combine combiner, opts ZCombineOptions, keys []string) (builder, error) {
 	sources, err := sourcesAt(op, keys)
 	if err != nil {
-		return nil, err
+		return builder{}, err
 	}
-	z, err := combine(opts, sources...)
-	return z, engine.KeyError(keys[0], err)
+	b, err := combine(ranked.Weighting[float64]{Weights: opts.Weights, Aggregate: uint8(opts.Aggregate)}, sources)
+	return b, engine.KeyError(keys[0], err)
 }
 
 func combineZSets(c *Commands, combine combiner, opts ZCombineOptions, keys []string) ([]Z, error) {
 	if len(keys) == 0 {
 		return nil, errNoKeys
 	}
-	z, err := readKeys(c, keys, func(op *engine.Op) (*value.Sorted, error) { return combineAt(op, combine, opts, keys) })
+	b, err := readKeys(c, keys, func(op *engine.Op) (builder, error) { return combineAt(op, combine, opts, keys) })
 	if err != nil {
 		return nil, err
 	}
-	return collectRanks(z, ranks{to: z.Len()}), nil
+	members := make([]Z, b.Len())
+	for i, p := range b.Pairs() {
+		members[i] = Z(p)
+	}
+	return members, nil
 }
 
 func storeZSets(c *Commands, combine combiner, dst string, opts ZCombineOptions, keys []string) (int, error) {
-	return storeZSet(c, dst, keys, func(op *engine.Op) (*value.Sorted, error) { return combineAt(op, combine, opts, keys) })
+	return storeZSet(c, dst, keys, func(op *engine.Op) (*value.ZSet, error) {
+		b, err := combineAt(op, combine, opts, keys)
+		if err != nil {
+			return nil, err
+		}
+		return value.BuildZSet(&b), nil
+	})
 }
 
 // storeZSet is store for a sorted set, which may be nil.
-func storeZSet(c *Commands, dst string, from []string, build func(op *engine.Op) (*value.Sorted, error)) (int, error) {
+func storeZSet(c *Commands, dst string, from []string, build func(op *engine.Op) (*value.ZSet, error)) (int, error) {
 	return c.store(dst, from, func(op *engine.Op) (value.Value, int, error) {
 		z, err := build(op)
 		if z == nil {
 			return nil, 0, err
 		}
-		stored := value.NewZSet(z)
-		return stored, stored.Members().Len(), err
+		return z, z.Len(), err
 	})
 }

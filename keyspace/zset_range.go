@@ -9,8 +9,8 @@ import (
 	"github.com/cinnabar/cinnabar/zset"
 )
 
-// ScoreRange selects members by score. Both bounds are inclusive unless it says
-// otherwise, as in ScoreRange{Min: 10, ExcludeMin: true, NoMax: true}.
+// ScoreRange selects members by score. A bound that a literal leaves out is 0,
+// so make one with [zset.AtLeast], [zset.Below] and their like: zset.AtLeast(10.0).
 type ScoreRange = zset.Interval[float64]
 
 // LexRange selects members by their bytes, in a sorted set whose scores are
@@ -50,7 +50,7 @@ func (r ranks) limit(offset, count int) ranks {
 	return ranks{r.from + offset, r.from + offset + count, false}
 }
 
-func collectRanks(z *value.Sorted, r ranks) []Z {
+func collectRanks(z *value.ZSet, r ranks) []Z {
 	results := make([]Z, r.to-r.from)
 	if len(results) == 0 {
 		return results
@@ -59,7 +59,7 @@ func collectRanks(z *value.Sorted, r ranks) []Z {
 	if r.rev {
 		i, step = len(results)-1, -1
 	}
-	for member, score := range z.Range(r.from, r.to-1) {
+	for member, score := range z.Ranks(r.from, r.to) {
 		results[i] = Z{member, score}
 		i += step
 	}
@@ -81,7 +81,7 @@ func (s *selector) validate(key string) error {
 	return nil
 }
 
-func selectRanks(z *value.Sorted, s *selector) ranks {
+func selectRanks(z *value.ZSet, s *selector) ranks {
 	r := ranks{rev: s.Rev}
 	switch {
 	case s.scores != nil:
@@ -102,7 +102,7 @@ func (c *Commands) readRange(key string, s selector) (members []Z, err error) {
 	if err := s.validate(key); err != nil {
 		return nil, err
 	}
-	err = readZSet(c.forRange(key, &s), key, func(z *value.Sorted) { members = collectRanks(z, selectRanks(z, &s)) })
+	err = readZSet(c.forRange(key, &s), key, func(z value.ZSet) { members = collectRanks(&z, selectRanks(&z, &s)) })
 	return members, err
 }
 
@@ -110,8 +110,8 @@ func (c *Commands) countRange(key string, s selector) (n int, err error) {
 	if err := s.validate(key); err != nil {
 		return 0, err
 	}
-	err = readZSet(c.forTotal(&s), key, func(z *value.Sorted) {
-		r := selectRanks(z, &s)
+	err = readZSet(c.forTotal(&s), key, func(z value.ZSet) {
+		r := selectRanks(&z, &s)
 		n = r.to - r.from
 	})
 	return result(n+c.unseen(key), err)
@@ -122,7 +122,7 @@ func (c *Commands) removeRange(key string, s selector) (int, error) {
 		return 0, err
 	}
 	return edit(c.forRange(key, &s), key, shrink, func(z *value.ZSet, j *value.Journal) (int, error) {
-		r := selectRanks(z.Members(), &s)
+		r := selectRanks(z, &s)
 		return z.RemoveRanks(j, r.from, r.to), nil
 	})
 }
@@ -131,15 +131,16 @@ func (c *Commands) storeRange(dst, src string, s selector) (int, error) {
 	if err := s.validate(src); err != nil {
 		return 0, err
 	}
-	return storeZSet(c, dst, []string{src}, func(op *engine.Op) (*value.Sorted, error) {
+	return storeZSet(c, dst, []string{src}, func(op *engine.Op) (*value.ZSet, error) {
 		z, err := lookupZSet(op, src)
 		if z == nil {
 			return nil, err
 		}
-		if r := selectRanks(z.Members(), &s); r.from < r.to {
-			return zset.Collect(z.Members().Range(r.from, r.to-1))
+		r, stored := selectRanks(z, &s), new(value.ZSet)
+		for member, score := range z.Ranks(r.from, r.to) {
+			stored.Append(member, score)
 		}
-		return nil, nil
+		return stored, nil
 	})
 }
 

@@ -3,6 +3,8 @@ package list
 import (
 	"iter"
 	"slices"
+
+	"github.com/cinnabar/cinnabar/internal/span"
 )
 
 // Index returns the index of the first element equal to v. It reports false if
@@ -35,14 +37,7 @@ func Find[T comparable](l *List[T], v T, opts FindOptions) iter.Seq[int] {
 		if l == nil {
 			return
 		}
-		backward, skip := opts.Rank < 0, max(opts.Rank, 1)-1
-		from, to := 0, l.n
-		if opts.MaxLen > 0 {
-			to = min(opts.MaxLen, l.n)
-		}
-		if backward {
-			from, to, skip = l.n-to, l.n, -(opts.Rank + 1)
-		}
+		from, to, skip, backward := span.Matches(opts.Rank, opts.MaxLen, l.n)
 		for ; ; skip-- {
 			i, ok := search(l, v, from, min(to, l.n), backward)
 			if !ok || skip <= 0 && !yield(i) {

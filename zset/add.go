@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/cinnabar/cinnabar/internal/number"
+	"github.com/cinnabar/cinnabar/internal/ranked"
 )
 
 // AddOptions are the conditions of ZADD. The zero value sets none.
@@ -42,7 +43,7 @@ const (
 )
 
 // Add sets member's score and reports whether member is new. A score of NaN is
-// [ErrNaN]. The set keeps member itself only if it is new.
+// [ErrNaN]. The set holds on to member only if it is new.
 //
 // Cost: O(log n). Redis: ZADD.
 func (s *Set[M, S]) Add(member M, score S) (added bool, err error) {
@@ -88,7 +89,7 @@ func (s *Set[M, S]) write(member M, score S, relative bool, opts AddOptions) (S,
 		return 0, Skipped, ErrNaN
 	}
 	if s.large != nil && !relative { // the page arrives while the member is looked up
-		s.large.order.ExpectWrite(score)
+		s.large.Order.ExpectWrite(score)
 	}
 	var slot int
 	if opts.XX {
@@ -96,20 +97,14 @@ func (s *Set[M, S]) write(member M, score S, relative bool, opts AddOptions) (S,
 	} else if slot = s.findOrAdd(member, score); slot < 0 {
 		return score, Added, nil
 	}
-	if slot < 0 || opts.NX {
+	if slot < 0 {
 		return 0, Skipped, nil
 	}
-
-	old := s.pairIn(slot).score
-	if relative {
-		var err error
-		if score, err = number.Add(old, score); err != nil {
-			return 0, Skipped, err
-		}
-	}
+	old := s.scoreIn(slot)
+	score, allowed, err := ranked.Decide(ranked.Conditions(opts), old, score, relative)
 	switch {
-	case opts.GT && score <= old, opts.LT && score >= old:
-		return 0, Skipped, nil
+	case !allowed:
+		return 0, Skipped, err
 	case score == old:
 		return old, Unchanged, nil
 	}
@@ -120,16 +115,14 @@ func (s *Set[M, S]) write(member M, score S, relative bool, opts AddOptions) (S,
 // findOrAdd returns member's slot, or adds it and returns -1.
 func (s *Set[M, S]) findOrAdd(member M, score S) (slot int) {
 	if s.large != nil {
-		id, added := s.large.entries.Put(member)
-		if !added {
+		if id, added := s.large.Put(member, score); !added {
 			return id
 		}
-		s.large.place(id, score)
 	} else {
 		if slot := s.small.find(member); slot >= 0 {
 			return slot
 		}
-		s.addSmall(pair[M, S]{member, score})
+		s.addSmall(pair[M, S]{Member: member, Score: score})
 	}
 	s.writes++
 	return -1
@@ -140,19 +133,19 @@ func (s *Set[M, S]) addSmall(p pair[M, S]) {
 		s.small = s.small.with(p)
 		return
 	}
-	l := newLarge[M, S]()
+	l := ranked.New[M, S]()
 	for _, old := range s.small {
-		l.add(old)
+		l.Put(old.Member, old.Score)
 	}
-	l.add(p)
+	l.Put(p.Member, p.Score)
 	s.replace(nil, l)
 }
 
 func (s *Set[M, S]) rescore(slot int, score S) {
 	if s.large != nil {
-		s.large.rescore(slot, score)
+		s.large.Rescore(slot, score)
 	} else {
-		s.small.place(slot, pair[M, S]{s.small[slot].member, score})
+		s.small.place(slot, pair[M, S]{Member: s.small[slot].Member, Score: score})
 	}
 	s.writes++
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/cinnabar/cinnabar/internal/envelope"
 	"github.com/cinnabar/cinnabar/internal/jsontext"
 	"github.com/cinnabar/cinnabar/internal/number"
+	"github.com/cinnabar/cinnabar/internal/ranked"
 )
 
 // jsonPair has pointers, to tell a missing field from a zero one.
@@ -36,7 +37,7 @@ func (s *Set[M, S]) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &pairs); err != nil || pairs == nil {
 		return err
 	}
-	var b builder[M, S]
+	var b ranked.Builder[M, S]
 	for i, p := range pairs {
 		switch {
 		case p.Member == nil || p.Score == nil:
@@ -44,9 +45,9 @@ func (s *Set[M, S]) UnmarshalJSON(data []byte) error {
 		case number.IsNaN(p.Score.value): // from a score type that decodes itself
 			return fmt.Errorf("element %d: %w", i, ErrNaN)
 		}
-		b.set(*p.Member, p.Score.value)
+		b.Set(*p.Member, p.Score.value)
 	}
-	built := b.build()
+	built := build(&b)
 	s.replace(built.small, built.large)
 	return nil
 }
@@ -70,14 +71,14 @@ func (s *Set[M, S]) UnmarshalBinary(data []byte) error {
 	if err := envelope.Unmarshal(envelope.Sorted, data, &members, &scores); err != nil {
 		return err
 	}
-	var b builder[M, S]
+	var b ranked.Builder[M, S]
 	for i, member := range members {
 		if number.IsNaN(scores[i]) {
 			return fmt.Errorf("element %d: %w", i, ErrNaN)
 		}
-		b.set(member, scores[i])
+		b.Set(member, scores[i])
 	}
-	built := b.build()
+	built := build(&b)
 	if built.Len() < len(members) {
 		return envelope.ErrRepeated
 	}
@@ -104,10 +105,11 @@ func (j *jsonScore[S]) MarshalJSON() ([]byte, error) {
 }
 
 func (j *jsonScore[S]) UnmarshalJSON(data []byte) error {
+	isFloat := S(1)/2 != 0
 	switch {
-	case isFloat[S]() && string(data) == jsonInf:
+	case isFloat && string(data) == jsonInf:
 		j.value = S(math.Inf(1))
-	case isFloat[S]() && string(data) == jsonMinusInf:
+	case isFloat && string(data) == jsonMinusInf:
 		j.value = S(math.Inf(-1))
 	default:
 		return json.Unmarshal(data, &j.value)

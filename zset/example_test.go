@@ -49,7 +49,7 @@ func ExampleSet_AddWith() {
 
 func ExampleSet_RangeByScore() {
 	due, _ := zset.Collect(maps.All(map[string]int64{"backup": 100, "report": 200, "invoice": 300}))
-	for job := range due.RangeByScore(zset.Interval[int64]{NoMin: true, Max: 200}, 0) {
+	for job := range due.RangeByScore(zset.AtMost[int64](200), 0) {
 		fmt.Println("run", job)
 		due.Remove(job) // the walk goes on
 	}

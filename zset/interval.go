@@ -2,10 +2,8 @@ package zset
 
 import (
 	"cmp"
-	"sort"
 
-	"github.com/cinnabar/cinnabar/internal/number"
-	"github.com/cinnabar/cinnabar/internal/ordered"
+	"github.com/cinnabar/cinnabar/internal/span"
 )
 
 // An Interval is the scores or members from Min to Max, both included unless it
@@ -42,25 +40,7 @@ func Between[T cmp.Ordered](low, high T) Interval[T] { return Interval[T]{Min: l
 // All returns the interval with no bounds, as in All[float64]().
 func All[T cmp.Ordered]() Interval[T] { return Interval[T]{NoMin: true, NoMax: true} }
 
-func (in *Interval[T]) meetsMin(v T) bool {
-	return v > in.Min || in.NoMin || v == in.Min && !in.ExcludeMin
-}
-
-func (in *Interval[T]) meetsMax(v T) bool {
-	return v < in.Max || in.NoMax || v == in.Max && !in.ExcludeMax
-}
-
-func (in *Interval[T]) contains(v T) bool { return in.meetsMin(v) && in.meetsMax(v) }
-
-func (in *Interval[T]) hasNaN() bool {
-	return !in.NoMin && number.IsNaN(in.Min) || !in.NoMax && number.IsNaN(in.Max)
-}
-
-// bisect returns the half-open range of n sorted values that are in the interval.
-func (in *Interval[T]) bisect(n int, value func(i int) T) (from, to int) {
-	from = sort.Search(n, func(i int) bool { return in.meetsMin(value(i)) })
-	return from, from + sort.Search(n-from, func(i int) bool { return !in.meetsMax(value(from + i)) })
-}
+func (in *Interval[T]) bounds() *span.Interval[T] { return (*span.Interval[T])(in) }
 
 // RanksByScore returns the ranks of the members whose scores are in the
 // interval: from is the first, and to is one past the last. They are equal if
@@ -68,14 +48,10 @@ func (in *Interval[T]) bisect(n int, value func(i int) T) (from, to int) {
 //
 // Cost: O(log n).
 func (s *Set[M, S]) RanksByScore(in Interval[S]) (from, to int) {
-	switch {
-	case in.hasNaN():
-		return 0, 0
-	case s.large == nil:
-		return in.bisect(len(s.small), func(rank int) S { return s.small[rank].score })
+	if s.large != nil {
+		return s.large.RanksByScore(in.bounds())
 	}
-	from = s.large.order.Rank(s.large.startOf(&in))
-	return from, max(from, s.large.order.Rank(s.large.endOf(&in)))
+	return in.bounds().Bisect(len(s.small), func(rank int, bound S) int { return cmp.Compare(s.small[rank].Score, bound) })
 }
 
 // RanksByMember is [Set.RanksByScore] for an interval of members. As in Redis,
@@ -84,28 +60,10 @@ func (s *Set[M, S]) RanksByScore(in Interval[S]) (from, to int) {
 //
 // Cost: O(log n) if the scores are equal, and O(log² n) otherwise.
 func (s *Set[M, S]) RanksByMember(in Interval[M]) (from, to int) {
-	score, ok := s.commonScore()
-	if !ok {
-		return in.bisect(s.Len(), func(rank int) M { return s.pairAt(rank).member })
+	if s.large != nil {
+		return s.large.RanksByMember(in.bounds())
 	}
-	to = s.Len()
-	if !in.NoMin {
-		from = s.countBefore(pair[M, S]{in.Min, score}, in.ExcludeMin)
-	}
-	if !in.NoMax {
-		to = s.countBefore(pair[M, S]{in.Max, score}, !in.ExcludeMax)
-	}
-	return from, max(from, to)
-}
-
-// commonScore returns the score of a large set that has only one.
-func (s *Set[M, S]) commonScore() (score S, ok bool) {
-	if s.large == nil {
-		return 0, false
-	}
-	score, _ = s.large.order.Start().Item()
-	top, _ := s.large.order.End().Before()
-	return score, score == top[len(top)-1]
+	return in.bounds().Bisect(len(s.small), func(rank int, bound M) int { return cmp.Compare(s.small[rank].Member, bound) })
 }
 
 // CountByScore returns the number of members whose scores are in the interval.
@@ -122,26 +80,4 @@ func (s *Set[M, S]) CountByScore(in Interval[S]) int {
 func (s *Set[M, S]) CountByMember(in Interval[M]) int {
 	from, to := s.RanksByMember(in)
 	return to - from
-}
-
-// startOf returns the position before the first score that meets the minimum.
-func (l *large[M, S]) startOf(in *Interval[S]) ordered.Pos[S, uint32] {
-	switch {
-	case in.NoMin:
-		return l.order.Start()
-	case in.ExcludeMin:
-		return l.order.SeekPast(in.Min)
-	}
-	return l.order.Seek(in.Min)
-}
-
-// endOf returns the position after the last score that meets the maximum.
-func (l *large[M, S]) endOf(in *Interval[S]) ordered.Pos[S, uint32] {
-	switch {
-	case in.NoMax:
-		return l.order.End()
-	case in.ExcludeMax:
-		return l.order.Seek(in.Max)
-	}
-	return l.order.SeekPast(in.Max)
 }

@@ -49,6 +49,7 @@ func tracked(s string) (string, weak.Pointer[byte]) {
 	return s, weak.Make(unsafe.StringData(s))
 }
 
+// A large set has its own copy of its members.
 func TestOnlyCurrentMembersStayInMemory(t *testing.T) {
 	for _, n := range []int{30, 9000} {
 		var s board
@@ -68,7 +69,7 @@ func TestOnlyCurrentMembersStayInMemory(t *testing.T) {
 		s.PopMax()
 		runtime.GC()
 		for i := range n {
-			if added, updated := first[i].Value() != nil, second[i].Value() != nil; added != s.Contains(long(i)) || updated {
+			if added, updated := first[i].Value() != nil, second[i].Value() != nil; added != (s.Contains(long(i)) && n <= zset.SmallMax) || updated {
 				t.Fatalf("member %d of %d: present %t; the string added is kept %t, the one that updated it %t", i, n, s.Contains(long(i)), added, updated)
 			}
 		}
@@ -95,7 +96,32 @@ func TestMemoryFollowsSize(t *testing.T) {
 			s.Remove(name(i))
 		}
 	}
-	if rest := liveHeap() - base; peak > 80*n || rest > peak/20 || s.Len() != n/100 {
-		t.Errorf("%d B for %d members, then %d B for %d; want at most 80 B each, then 5%%", peak, n, rest, s.Len())
+	if rest := liveHeap() - base; peak > 68*n || rest > peak/20 || s.Len() != n/100 {
+		t.Errorf("%d B for %d members, then %d B for %d; want at most 68 B each, then 5%%", peak, n, rest, s.Len())
 	}
+}
+
+func TestSmallSetsDoNotKeepALargeOneAlive(t *testing.T) {
+	const n, sets = 4000, 20
+	base := liveHeap()
+	var kept []*board
+	for range sets {
+		large, spread := new(board), new(board)
+		for i := range n {
+			large.Add(name(i), 1)
+			if i%(n/10) == 0 {
+				spread.Add(name(i), 1)
+			}
+		}
+		for member := range large.All() {
+			if !spread.Contains(member) {
+				large.Remove(member)
+			}
+		}
+		kept = append(kept, large)
+	}
+	if each := (liveHeap() - base) / sets; each > 1000 {
+		t.Errorf("%d B for a set of %d members", each, kept[0].Len())
+	}
+	runtime.KeepAlive(kept)
 }

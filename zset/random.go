@@ -15,7 +15,7 @@ func (s *Set[M, S]) Random() (member M, score S, ok bool) {
 		return member, 0, false
 	}
 	p := s.pairIn(rand.IntN(s.Len()))
-	return p.member, p.score, true
+	return p.Member, p.Score, true
 }
 
 // Sample yields n distinct members, or all if there are fewer, in random order.
@@ -25,10 +25,10 @@ func (s *Set[M, S]) Random() (member M, score S, ok bool) {
 // Cost: O(k). Redis: ZRANDMEMBER with a positive count.
 func (s *Set[M, S]) Sample(n int) iter.Seq2[M, S] {
 	return func(yield func(M, S) bool) {
-		members := sample.Collection[M]{Len: s.Len, Key: func(slot int) M { return s.pairIn(slot).member }, Find: s.find}
+		members := sample.Collection[M]{Len: s.Len, Key: func(slot int) M { return s.pairIn(slot).Member }, Find: s.find}
 		members.Distinct(n, func(slot int) bool {
 			p := s.pairIn(slot)
-			return yield(p.member, p.score)
+			return yield(p.Member, p.Score)
 		})
 	}
 }
@@ -62,11 +62,11 @@ func (s *Set[M, S]) Scan(cursor uint64, count int, visit func(member M, score S)
 		}
 		return 0
 	}
-	return l.entries.Scan(cursor, count, func(id int) {
-		if e := l.entries.At(id); s.large == l {
-			visit(e.Key, e.Value.score)
-		} else if score, ok := s.Score(e.Key); ok { // visit has changed the form
-			visit(e.Key, score)
+	return l.Scan(cursor, count, func(id int) {
+		if member := l.Member(id); s.large == l {
+			visit(member, l.Score(id))
+		} else if score, ok := s.Score(member); ok { // visit has changed the form
+			visit(member, score)
 		}
 	})
 }

@@ -58,14 +58,14 @@ func (s *Set[M, S]) RevAround(member M, n int) iter.Seq2[M, S] {
 //
 // Cost: O(log n + k), whatever the offset. Redis: ZRANGE BYSCORE.
 func (s *Set[M, S]) RangeByScore(in Interval[S], offset int) iter.Seq2[M, S] {
-	return func(yield func(M, S) bool) { s.walkScores(&in, offset, forward, yield) }
+	return func(yield func(M, S) bool) { s.walkScores(in.bounds(), offset, forward, yield) }
 }
 
 // RevRangeByScore is [Set.RangeByScore] from the interval's Max down to its Min.
 //
 // Cost: O(log n + k), whatever the offset. Redis: ZRANGE BYSCORE REV.
 func (s *Set[M, S]) RevRangeByScore(in Interval[S], offset int) iter.Seq2[M, S] {
-	return func(yield func(M, S) bool) { s.walkScores(&in, offset, backward, yield) }
+	return func(yield func(M, S) bool) { s.walkScores(in.bounds(), offset, backward, yield) }
 }
 
 // RangeByMember yields the members that [Set.RanksByMember] selects, in order,
@@ -73,14 +73,14 @@ func (s *Set[M, S]) RevRangeByScore(in Interval[S], offset int) iter.Seq2[M, S] 
 //
 // Cost: O(log n + k), whatever the offset. Redis: ZRANGE BYLEX.
 func (s *Set[M, S]) RangeByMember(in Interval[M], offset int) iter.Seq2[M, S] {
-	return func(yield func(M, S) bool) { s.walkMembers(&in, offset, forward, yield) }
+	return func(yield func(M, S) bool) { s.walkMembers(in.bounds(), offset, forward, yield) }
 }
 
 // RevRangeByMember is [Set.RangeByMember] from the interval's Max down to its Min.
 //
 // Cost: O(log n + k), whatever the offset. Redis: ZRANGE BYLEX REV.
 func (s *Set[M, S]) RevRangeByMember(in Interval[M], offset int) iter.Seq2[M, S] {
-	return func(yield func(M, S) bool) { s.walkMembers(&in, offset, backward, yield) }
+	return func(yield func(M, S) bool) { s.walkMembers(in.bounds(), offset, backward, yield) }
 }
 
 func (s *Set[M, S]) walkRange(start, stop int, step direction, yield func(M, S) bool) {
@@ -99,22 +99,22 @@ func (s *Set[M, S]) walkAround(member M, n int, step direction, yield func(M, S)
 	}
 }
 
-func (s *Set[M, S]) walkScores(in *Interval[S], offset int, step direction, yield func(M, S) bool) {
+func (s *Set[M, S]) walkScores(in *span.Interval[S], offset int, step direction, yield func(M, S) bool) {
 	w := &walk[M, S]{step: step, scores: in}
 	switch {
-	case offset != 0 || s.large == nil || in.hasNaN():
-		from, to := s.RanksByScore(*in)
+	case offset != 0 || s.large == nil || in.HasNaN():
+		from, to := s.RanksByScore(Interval[S](*in))
 		from, to = step.skip(from, to, offset)
 		s.walkRanks(from, to, w, yield)
 	case step == forward: // the walk finds the far end, which saves a search
-		s.walkPages(s.large.startOf(in), s.Len(), w, yield)
+		s.walkPages(s.large.StartOf(in), s.Len(), w, yield)
 	default:
-		s.walkPages(s.large.endOf(in), s.Len(), w, yield)
+		s.walkPages(s.large.EndOf(in), s.Len(), w, yield)
 	}
 }
 
-func (s *Set[M, S]) walkMembers(in *Interval[M], offset int, step direction, yield func(M, S) bool) {
-	from, to := s.RanksByMember(*in)
+func (s *Set[M, S]) walkMembers(in *span.Interval[M], offset int, step direction, yield func(M, S) bool) {
+	from, to := s.RanksByMember(Interval[M](*in))
 	from, to = step.skip(from, to, offset)
 	s.walkRanks(from, to, &walk[M, S]{step: step, members: in}, yield)
 }

@@ -13,7 +13,7 @@ func (s *Set[M, S]) Remove(member M) bool {
 	case s.large == nil:
 		s.small = s.small.without(slot, slot+1)
 	default:
-		s.large.remove(s.large.locate(slot))
+		s.large.Remove(slot)
 	}
 	s.removed()
 	return true
@@ -22,26 +22,25 @@ func (s *Set[M, S]) Remove(member M) bool {
 // PopMin removes and returns the first member. It reports false if s is empty.
 //
 // Cost: O(log n). Redis: ZPOPMIN.
-func (s *Set[M, S]) PopMin() (member M, score S, ok bool) { return s.pop(0, forward) }
+func (s *Set[M, S]) PopMin() (member M, score S, ok bool) { return s.pop(0) }
 
 // PopMax removes and returns the last member. It reports false if s is empty.
 //
 // Cost: O(log n). Redis: ZPOPMAX.
-func (s *Set[M, S]) PopMax() (member M, score S, ok bool) { return s.pop(s.Len()-1, backward) }
+func (s *Set[M, S]) PopMax() (member M, score S, ok bool) { return s.pop(s.Len() - 1) }
 
-func (s *Set[M, S]) pop(rank int, step direction) (member M, score S, ok bool) {
+func (s *Set[M, S]) pop(rank int) (member M, score S, ok bool) {
 	switch {
 	case s.Len() == 0:
 		return member, 0, false
 	case s.large == nil:
-		member, score = s.small[rank].member, s.small[rank].score
+		member, score = s.small[rank].Member, s.small[rank].Score
 		s.small = s.small.without(rank, rank+1)
 	default:
-		pos := s.large.order.At(rank)
-		s.large.expectPop(pos, step)
-		key, id := pos.Item()
-		member, score = s.large.Tie(*id), key
-		s.large.remove(pos)
+		s.large.ExpectPops(rank)
+		id, key := s.large.At(rank)
+		member, score = s.large.Member(id), key
+		s.large.RemoveRanks(rank, rank+1)
 	}
 	s.removed()
 	return member, score, true
@@ -77,14 +76,10 @@ func (s *Set[M, S]) removeRanks(from, to int) int {
 		return 0
 	case s.large == nil:
 		s.small = s.small.without(from, to)
-	case kept <= n: // adding a member in order costs less than removing one
-		var rest Set[M, S]
-		keep := func(member M, score S) bool { return rest.findOrAdd(member, score) < 0 }
-		s.walkRanks(0, from, &walk[M, S]{step: forward}, keep)
-		s.walkRanks(to, s.Len(), &walk[M, S]{step: forward}, keep)
-		s.replace(rest.small, rest.large)
+	case kept <= n:
+		s.large = s.large.Without(from, to)
 	default:
-		s.large.removeRanks(from, to)
+		s.large.RemoveRanks(from, to)
 	}
 	s.removed()
 	return n
@@ -100,5 +95,5 @@ func (s *Set[M, S]) removed() {
 	for rank := range pairs {
 		pairs[rank] = s.pairAt(rank)
 	}
-	s.replace(pairs, nil)
+	s.replace(pairs.detached(), nil)
 }

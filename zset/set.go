@@ -1,13 +1,12 @@
 package zset
 
 import (
-	"errors"
 	"slices"
 	"unsafe"
 
 	"github.com/cinnabar/cinnabar/internal/nocopy"
 	"github.com/cinnabar/cinnabar/internal/number"
-	"github.com/cinnabar/cinnabar/internal/ordered"
+	"github.com/cinnabar/cinnabar/internal/ranked"
 )
 
 // Errors, to be matched with [errors.Is]. A call that fails changes nothing.
@@ -17,7 +16,7 @@ var (
 	// ErrOverflow reports an integer score that does not fit its type.
 	ErrOverflow = number.ErrOverflow
 	// ErrInvalidOptions reports options that are out of range or conflict.
-	ErrInvalidOptions = errors.New("invalid options")
+	ErrInvalidOptions = ranked.ErrInvalidOptions
 )
 
 // Member is a type that a [Set] can hold. Strings sort by their bytes.
@@ -47,7 +46,7 @@ type contents[M Member, S Score] struct {
 	// export_test.go asserts, small has at most smallMax of them, and large more
 	// than smallAgain.
 	small small[M, S]
-	large *large[M, S]
+	large *ranked.Set[M, S]
 }
 
 // Generic code is compiled in the importing package, which can inline our
@@ -66,7 +65,7 @@ const (
 // Cost: O(1). Redis: ZCARD.
 func (s *Set[M, S]) Len() int {
 	if s.large != nil {
-		return s.large.entries.Len()
+		return s.large.Len()
 	}
 	return len(s.small)
 }
@@ -84,7 +83,7 @@ func (s *Set[M, S]) Score(member M) (score S, ok bool) {
 	if slot < 0 {
 		return 0, false
 	}
-	return s.pairIn(slot).score, true
+	return s.scoreIn(slot), true
 }
 
 // Rank returns member's zero-based position, lowest score first, with ties in
@@ -99,7 +98,7 @@ func (s *Set[M, S]) Rank(member M) (rank int, ok bool) {
 	case s.large == nil:
 		return slot, true
 	}
-	return s.large.order.RankOf(s.large.entries.At(slot).Value.page, uint32(slot)), true
+	return s.large.Rank(slot), true
 }
 
 // RevRank is [Set.Rank] counted from the highest score.
@@ -124,7 +123,7 @@ func (s *Set[M, S]) At(rank int) (member M, score S, ok bool) {
 		return member, 0, false
 	}
 	p := s.pairAt(rank)
-	return p.member, p.score, true
+	return p.Member, p.Score, true
 }
 
 // Clone returns a copy of s.
@@ -132,7 +131,7 @@ func (s *Set[M, S]) At(rank int) (member M, score S, ok bool) {
 // Cost: O(n). Redis: COPY.
 func (s *Set[M, S]) Clone() *Set[M, S] {
 	if s.large != nil {
-		return &Set[M, S]{contents: contents[M, S]{large: s.large.clone()}}
+		return &Set[M, S]{contents: contents[M, S]{large: s.large.Clone()}}
 	}
 	return &Set[M, S]{contents: contents[M, S]{small: slices.Clone(s.small)}}
 }
@@ -142,7 +141,7 @@ func (s *Set[M, S]) Clone() *Set[M, S] {
 // Cost: O(1). Redis: DEL.
 func (s *Set[M, S]) Clear() { s.replace(nil, nil) }
 
-func (s *Set[M, S]) replace(small small[M, S], large *large[M, S]) {
+func (s *Set[M, S]) replace(small small[M, S], large *ranked.Set[M, S]) {
 	s.small, s.large = small, large
 	s.writes++
 }
@@ -151,37 +150,39 @@ func (s *Set[M, S]) replace(small small[M, S], large *large[M, S]) {
 // and hold until the next write.
 func (s *Set[M, S]) find(member M) (slot int) {
 	if s.large != nil {
-		return s.large.entries.Find(member)
+		return s.large.Find(member)
 	}
 	return s.small.find(member)
 }
 
 func (s *Set[M, S]) pairIn(slot int) pair[M, S] {
 	if s.large != nil {
-		e := s.large.entries.At(slot)
-		return pair[M, S]{e.Key, e.Value.score}
+		return s.large.Pair(slot)
 	}
 	return s.small[slot]
 }
 
+func (s *Set[M, S]) scoreIn(slot int) S {
+	if s.large != nil {
+		return s.large.Score(slot)
+	}
+	return s.small[slot].Score
+}
+
 func (s *Set[M, S]) pairAt(rank int) pair[M, S] {
 	if s.large != nil {
-		score, id := s.large.order.At(rank).Item()
-		return pair[M, S]{s.large.Tie(*id), score}
+		id, score := s.large.At(rank)
+		return pair[M, S]{Member: s.large.Member(id), Score: score}
 	}
 	return s.small[rank]
 }
 
 // countBefore returns the number of pairs that sort before p, or also equal it.
-func (s *Set[M, S]) countBefore(p pair[M, S], orEqual bool) (n int) {
-	var found bool
+func (s *Set[M, S]) countBefore(p pair[M, S], orEqual bool) int {
 	if s.large != nil {
-		var pos ordered.Pos[S, uint32]
-		pos, found = s.large.order.Find(p.score, p.member)
-		n = s.large.order.Rank(pos)
-	} else {
-		n, found = slices.BinarySearchFunc(s.small, p, pair[M, S].compare)
+		return s.large.CountBefore(p, orEqual)
 	}
+	n, found := slices.BinarySearchFunc(s.small, p, pair[M, S].Compare)
 	if found && orEqual {
 		n++
 	}
@@ -189,12 +190,13 @@ func (s *Set[M, S]) countBefore(p pair[M, S], orEqual bool) (n int) {
 }
 
 // MemoryUsage estimates the heap bytes that s holds, itself included, but not
-// what its members point to, such as the bytes of strings.
+// the bytes of strings that it shares with the caller. A set of over 32 members
+// of type string has its own copy of them, and counts it.
 //
 // Cost: O(1). Redis: MEMORY USAGE.
 func (s *Set[M, S]) MemoryUsage() int {
 	if l := s.large; l != nil {
-		return int(unsafe.Sizeof(*s)+unsafe.Sizeof(*l)) + l.entries.MemoryUsage() + l.order.MemoryUsage()
+		return int(unsafe.Sizeof(*s)) + l.MemoryUsage()
 	}
 	return int(unsafe.Sizeof(*s)) + cap(s.small)*int(unsafe.Sizeof(pair[M, S]{}))
 }

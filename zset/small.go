@@ -1,28 +1,13 @@
 package zset
 
 import (
-	"cmp"
 	"slices"
+	"strings"
+
+	"github.com/cinnabar/cinnabar/internal/ranked"
 )
 
-type pair[M Member, S Score] struct {
-	member M
-	score  S
-}
-
-func (p pair[M, S]) before(q pair[M, S]) bool {
-	return p.score < q.score || p.score == q.score && p.member < q.member
-}
-
-func (p pair[M, S]) compare(q pair[M, S]) int {
-	switch {
-	case p.score < q.score:
-		return -1
-	case p.score > q.score:
-		return 1
-	}
-	return cmp.Compare(p.member, q.member)
-}
+type pair[M Member, S Score] = ranked.Pair[M, S]
 
 // small is the form of a set so short that linear searches are the quickest:
 // its pairs in order. A member's slot is its rank.
@@ -30,7 +15,7 @@ type small[M Member, S Score] []pair[M, S]
 
 func (s small[M, S]) find(member M) int {
 	for i := range s {
-		if s[i].member == member {
+		if s[i].Member == member {
 			return i
 		}
 	}
@@ -39,13 +24,24 @@ func (s small[M, S]) find(member M) int {
 
 // place puts p in order, overwriting the pair at hole.
 func (s small[M, S]) place(hole int, p pair[M, S]) {
-	for ; hole > 0 && p.before(s[hole-1]); hole-- {
+	for ; hole > 0 && p.Before(s[hole-1]); hole-- {
 		s[hole] = s[hole-1]
 	}
-	for ; hole+1 < len(s) && s[hole+1].before(p); hole++ {
+	for ; hole+1 < len(s) && s[hole+1].Before(p); hole++ {
 		s[hole] = s[hole+1]
 	}
 	s[hole] = p
+}
+
+// detached gives each member its own copy of its text, which may have been part
+// of one of a large set's arrays, and would keep all of that alive.
+func (s small[M, S]) detached() small[M, S] {
+	for i := range s {
+		if text, ok := any(&s[i].Member).(*string); ok {
+			*text = strings.Clone(*text)
+		}
+	}
+	return s
 }
 
 func (s small[M, S]) with(p pair[M, S]) small[M, S] {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cinnabar/cinnabar/internal/ordered"
+	"github.com/cinnabar/cinnabar/internal/span"
 )
 
 // A direction is the step from one rank to the next.
@@ -29,8 +30,8 @@ func (d direction) skip(from, to, offset int) (int, int) {
 // A walk is a direction, and the interval, if any, that it stays in.
 type walk[M Member, S Score] struct {
 	step    direction
-	scores  *Interval[S]
-	members *Interval[M]
+	scores  *span.Interval[S]
+	members *span.Interval[M]
 }
 
 // walkRanks yields the ranks from..to-1.
@@ -40,9 +41,9 @@ func (s *Set[M, S]) walkRanks(from, to int, w *walk[M, S], yield func(M, S) bool
 	case s.large == nil:
 		s.walkSmall(from, to, w, yield)
 	case w.step == forward:
-		s.walkPages(s.large.order.At(from), to-from, w, yield)
+		s.walkPages(s.large.Order.At(from), to-from, w, yield)
 	default:
-		s.walkPages(s.large.order.At(to), to-from, w, yield)
+		s.walkPages(s.large.Order.At(to), to-from, w, yield)
 	}
 }
 
@@ -53,7 +54,7 @@ func (s *Set[M, S]) walkSmall(from, to int, w *walk[M, S], yield func(M, S) bool
 	}
 	for left := to - from; left > 0; left, rank = left-1, rank+int(w.step) {
 		p := s.small[rank]
-		if !yield(p.member, p.score) {
+		if !yield(p.Member, p.Score) {
 			return
 		}
 		if s.writes != writes {
@@ -67,15 +68,13 @@ const (
 	// A long walk's first batch is short, since many such loops stop early.
 	firstBatch = 16
 	maxBatch   = 128
-	// A set with more members than this does not fit in a processor's cache.
-	uncachedLen = 1 << 18
 )
 
 // walkPages yields at most left members of a large set, starting beside pos.
 // It fetches a batch before it yields any, so that the cache misses overlap.
 func (s *Set[M, S]) walkPages(pos ordered.Pos[S, uint32], left int, w *walk[M, S], yield func(M, S) bool) {
 	var members [maxBatch]M
-	entries, writes := &s.large.entries, s.writes
+	writes := s.writes
 	var scores [maxBatch]S
 	size := firstBatch
 	if left <= maxBatch {
@@ -88,15 +87,10 @@ func (s *Set[M, S]) walkPages(pos ordered.Pos[S, uint32], left int, w *walk[M, S
 		if n == 0 {
 			return
 		}
-		if entries.Len() > uncachedLen {
-			entries.Expect(ids[:n])
-		}
-		for i, id := range ids[:n] {
-			members[i] = entries.At(int(id)).Key
-		}
+		s.large.Members(ids[:n], members[:])
 		for i := range n {
-			p := pair[M, S]{members[i], scores[i]}
-			if left--; !yield(p.member, p.score) {
+			p := pair[M, S]{Member: members[i], Score: scores[i]}
+			if left--; !yield(p.Member, p.Score) {
 				return
 			}
 			if s.writes != writes {
@@ -131,9 +125,9 @@ func (w *walk[M, S]) gather(pos ordered.Pos[S, uint32], scores []S, ids []uint32
 func (w *walk[M, S]) take(pos ordered.Pos[S, uint32], n int) (scores []S, ids []uint32, next ordered.Pos[S, uint32]) {
 	if w.step == forward {
 		scores, ids, next = pos.TakeNext(n)
-		if n = len(ids); w.scores != nil && n > 0 && !w.scores.meetsMax(scores[n-1]) {
+		if n = len(ids); w.scores != nil && n > 0 && !w.scores.MeetsMax(scores[n-1]) {
 			n = 0
-			for w.scores.meetsMax(scores[n]) {
+			for w.scores.MeetsMax(scores[n]) {
 				n++
 			}
 			return scores[:n], ids[:n], ordered.Pos[S, uint32]{}
@@ -141,8 +135,8 @@ func (w *walk[M, S]) take(pos ordered.Pos[S, uint32], n int) (scores []S, ids []
 		return scores, ids, next
 	}
 	scores, ids, next = pos.TakePrev(n)
-	if n = len(ids); w.scores != nil && n > 0 && !w.scores.meetsMin(scores[0]) {
-		for w.scores.meetsMin(scores[n-1]) {
+	if n = len(ids); w.scores != nil && n > 0 && !w.scores.MeetsMin(scores[0]) {
+		for w.scores.MeetsMin(scores[n-1]) {
 			n--
 		}
 		return scores[n:], ids[n:], ordered.Pos[S, uint32]{}
@@ -155,8 +149,8 @@ func (w *walk[M, S]) take(pos ordered.Pos[S, uint32], n int) (scores []S, ids []
 func (s *Set[M, S]) resume(last pair[M, S], left int, w *walk[M, S], yield func(M, S) bool) {
 	ahead := map[M]struct{}{} // yielded, and then moved into the walk's way
 	for ; left > 0; left-- {
-		if score, ok := s.Score(last.member); ok && cmp.Compare(score, last.score) == int(w.step) {
-			ahead[last.member] = struct{}{}
+		if score, ok := s.Score(last.Member); ok && cmp.Compare(score, last.Score) == int(w.step) {
+			ahead[last.Member] = struct{}{}
 		}
 		rank := s.countBefore(last, w.step == forward)
 		if w.step == backward {
@@ -167,14 +161,14 @@ func (s *Set[M, S]) resume(last pair[M, S], left int, w *walk[M, S], yield func(
 				return
 			}
 			last = s.pairAt(rank)
-			if _, met := ahead[last.member]; !met {
+			if _, met := ahead[last.Member]; !met {
 				break
 			}
-			delete(ahead, last.member)
+			delete(ahead, last.Member)
 		}
-		if w.scores != nil && !w.scores.contains(last.score) ||
-			w.members != nil && !w.members.contains(last.member) ||
-			!yield(last.member, last.score) {
+		if w.scores != nil && !w.scores.Contains(last.Score) ||
+			w.members != nil && !w.members.Contains(last.Member) ||
+			!yield(last.Member, last.Score) {
 			return
 		}
 	}

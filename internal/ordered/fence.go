@@ -2,6 +2,7 @@ package ordered
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/google/btree"
 )
@@ -66,12 +67,15 @@ func (s *Seq[K, V, T]) addFence(p *page[K, V]) {
 	}
 	s.counts.leaves[p.id].setKey(p.keys[0])
 	if s.fences != nil {
-		s.fences.ReplaceOrInsert(s.fenceOf(p))
+		f := s.fenceOf(p)
+		if text, ok := any(&f.tie).(*string); ok { // the owner's may be part of a large array
+			*text = strings.Clone(*text)
+		}
+		s.fences.ReplaceOrInsert(f)
 	}
 }
 
-// removeFence precedes a change to the first item of p. A fence could outlive
-// its item and still be a bound, but it would keep the item's tie in memory.
+// removeFence precedes a change to the first item of p.
 func (s *Seq[K, V, T]) removeFence(p *page[K, V]) {
 	if s.fences != nil && p != s.first {
 		s.fences.Delete(s.fenceOf(p))

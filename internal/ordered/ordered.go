@@ -27,6 +27,8 @@ type Owner[V any, T cmp.Ordered] interface {
 	// Tie returns what orders v among items of the same key. No two items may
 	// have the same key and tie, and an item's tie must not change.
 	Tie(v V) T
+	// ExpectTies may start to fetch the ties of every stride'th of values.
+	ExpectTies(values []V, stride int)
 	// Moved reports the new page of items that a write has displaced. It must
 	// not use the Seq or keep the slice.
 	Moved(values []V, to PageID)
@@ -164,9 +166,23 @@ func (s *Seq[K, V, T]) searchPage(p *page[K, V], key K, tie T) int {
 
 // searchTies returns the number of values whose tie is less than tie.
 func (s *Seq[K, V, T]) searchTies(values []V, tie T) int {
-	lo, hi := 0, len(values)
+	const stride = 11 // about the square root of PageSize
+	if !s.Cold() || len(values) < 4 {
+		return s.bisectTies(values, 1, tie)
+	}
+	// Two rounds of cache misses, where a plain bisection would wait for seven.
+	s.owner.ExpectTies(values, stride)
+	from := stride * s.bisectTies(values, stride, tie)
+	values = values[from:min(from+stride-1, len(values))]
+	s.owner.ExpectTies(values, 1)
+	return from + s.bisectTies(values, 1, tie)
+}
+
+// bisectTies is searchTies among every stride'th of values.
+func (s *Seq[K, V, T]) bisectTies(values []V, stride int, tie T) int {
+	lo, hi := 0, len(values)/stride
 	for lo < hi {
-		if mid := (lo + hi) / 2; s.owner.Tie(values[mid]) < tie {
+		if mid := (lo + hi) / 2; s.owner.Tie(values[(mid+1)*stride-1]) < tie {
 			lo = mid + 1
 		} else {
 			hi = mid

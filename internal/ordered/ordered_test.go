@@ -29,6 +29,8 @@ func newOwner() *owner {
 
 func (*owner) Tie(v int) int { return v }
 
+func (*owner) ExpectTies([]int, int) {}
+
 func (o *owner) Moved(values []int, to PageID) {
 	for _, v := range values {
 		o.pages[v] = to

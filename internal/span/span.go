@@ -21,3 +21,15 @@ func Clamp[I int | int64](start, stop, n I) (from, to I) {
 // Around returns the half-open range of the indexes below n that are within
 // reach of i.
 func Around(i, reach, n int) (from, to int) { return i - min(reach, i), i + 1 + min(reach, n-1-i) }
+
+// Matches resolves the RANK and MAXLEN of LPOS over n elements: which to search,
+// how many matches to skip, and whether to start from the last.
+func Matches(rank, maxLen, n int) (from, to, skip int, backward bool) {
+	if to = n; maxLen > 0 {
+		to = min(maxLen, n)
+	}
+	if rank < 0 {
+		return n - to, n, -(rank + 1), true
+	}
+	return 0, to, max(rank, 1) - 1, false
+}

@@ -13,7 +13,6 @@ require (
 	github.com/maypok86/otter/v2 v2.4.0
 	github.com/patrickmn/go-cache v2.1.0+incompatible
 	github.com/paulmach/orb v0.14.0
-	github.com/puzpuzpuz/xsync/v4 v4.6.0
 	github.com/redis/go-redis/v9 v9.24.0
 	github.com/cinnabar/cinnabar v0.0.0
 	github.com/tidwall/buntdb v1.3.2
@@ -48,7 +47,7 @@ require (
 	github.com/google/btree v1.1.3 // indirect
 	github.com/google/flatbuffers v25.2.10+incompatible // indirect
 	github.com/kelindar/simd v1.2.0 // indirect
-	github.com/klauspost/compress v1.18.0 // indirect
+	github.com/klauspost/compress v1.20.5 // indirect
 	github.com/klauspost/cpuid/v2 v2.4.0 // indirect
 	github.com/kr/pretty v0.3.1 // indirect
 	github.com/kr/text v0.2.0 // indirect

@@ -13,7 +13,7 @@ import (
 )
 
 func TestSearchAllocatesOnlyItsResult(t *testing.T) {
-	for _, n := range []int{10, 20_000} {
+	for n, want := range map[int]float64{10: 2, 20_000: 1} { // a page's text is copied
 		points := spheretest.NewGenerator(1, maxLat).Points(n)
 		f := newFixture(t, points)
 		for _, q := range []geokey.Query{{}, {Sorted: true}, {Count: 5}} {
@@ -21,7 +21,7 @@ func TestSearchAllocatesOnlyItsResult(t *testing.T) {
 				got := testing.AllocsPerRun(10, func() {
 					_, _ = geokey.Search[hit](&f.set, geo.Circle{Center: p, Radius: geo.Mile}, q)
 				})
-				if got != 1 {
+				if got != want {
 					t.Fatalf("%+v among %d allocates %v times", q, n, got)
 				}
 			}

@@ -5,9 +5,8 @@ import (
 	"sync"
 
 	"github.com/cinnabar/cinnabar/geo"
-	"github.com/cinnabar/cinnabar/internal/prefetch"
 	"github.com/cinnabar/cinnabar/internal/sphere"
-	"github.com/cinnabar/cinnabar/zset"
+	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
 // Query holds the options of GEOSEARCH.
@@ -29,7 +28,7 @@ type hit = struct {
 
 // Search returns the members of z that lie in shape, or a [geo.ErrInvalidShape].
 // It only reads z, and takes nil as empty.
-func Search[H ~hit](z *zset.Set[string, float64], shape geo.Shape, q Query) ([]H, error) {
+func Search[H ~hit](z *value.ZSet, shape geo.Shape, q Query) ([]H, error) {
 	s := searches.Get().(*search)
 	defer s.release()
 	if err := compile(&s.Region, shape); err != nil || z == nil {
@@ -41,11 +40,13 @@ func Search[H ~hit](z *zset.Set[string, float64], shape geo.Shape, q Query) ([]H
 	if len(hits) == 0 {
 		return nil, nil
 	}
-	result := make([]H, len(hits))
+	result, members := make([]H, len(hits)), z.Picker(len(hits))
 	for i := range hits {
+		if i%expected == 0 {
+			s.expect(hits[i:min(i+expected, len(hits))])
+		}
 		h := &hits[i]
-		member, score := s.members.Pair(uint32(h.ID))
-		prefetch.Text(&member) // for whoever reads the result
+		member, score := members.Pick(int(h.ID))
 		result[i] = H{member, geo.Point(h.Point), geo.Distance(h.Distance), score}
 	}
 	return result, nil
@@ -77,10 +78,10 @@ func (s *search) run(q Query) {
 	ranked := q.Count > 0 && !q.Any
 
 	switch {
-	case s.pages == nil:
+	case s.large == nil:
 		s.sieve = sieveOf(bound(&s.Region))
-		sphere.Read(&s.Search, cursor{Keys: s.flat.scores, Values: s.flat.ids}, math.MaxInt, s.gather)
-	case ranked && !q.Descending && count < s.pages.Len()/4:
+		sphere.Read(&s.Search, s.flat, math.MaxInt, s.gather)
+	case ranked && !q.Descending && count < s.large.Len()/4:
 		s.findNearest(count)
 		return
 	default:
@@ -108,7 +109,6 @@ func (s *search) gather(scores []float64, ids []uint32, slots []sphere.Hit) (n i
 	for i := range slots[:n] {
 		slot := &slots[i]
 		slot.Point, slot.ID = pointAt(deinterleave(uint64(int64(scores[slot.ID])))), uint(ids[slot.ID])
-		s.members.Expect(uint32(slot.ID))
 	}
 	return n
 }
@@ -117,7 +117,7 @@ func (s *search) gather(scores []float64, ids []uint32, slots []sphere.Hit) (n i
 func (s *search) findNearest(count int) {
 	center := interleave(leafNear(s.Center.Lng, maxLng), leafNear(s.Center.Lat, maxLat))
 	s.sieve = sieveOf(bound(&s.Region))
-	if _, ok := sphere.ScanClosest(&s.Search, count, s.pages, float64(center), s.prepare, s.gather); ok {
+	if _, ok := sphere.ScanClosest(&s.Search, count, &s.large.Order, float64(center), s.prepare, s.gather); ok {
 		s.Hits = s.Hits[:min(count, len(s.Hits))]
 		return
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/cinnabar/cinnabar/geo"
 	"github.com/cinnabar/cinnabar/internal/sphere/spheretest"
 	"github.com/cinnabar/cinnabar/keyspace/internal/geokey"
-	"github.com/cinnabar/cinnabar/zset"
+	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
 type hit struct {
@@ -24,7 +24,7 @@ type hit struct {
 
 // A fixture is a geo key whose members are numbers, and a model of it.
 type fixture struct {
-	set    zset.Set[string, float64]
+	set    value.ZSet
 	scores []float64
 	model  *spheretest.Model
 }
@@ -38,10 +38,10 @@ func newFixture(t testing.TB, points []geo.Point) *fixture {
 		if i%7 == 0 && score < 1<<52 {
 			score += 0.5 // which is read as the same position
 		}
-		_, addErr := f.set.Add(strconv.Itoa(i), score)
-		if err := errors.Join(err, addErr); err != nil {
+		if err != nil {
 			t.Fatal(err)
 		}
+		f.set.Set(nil, strconv.Itoa(i), score)
 		f.scores[i], positions[i] = score, geokey.Decode(score)
 	}
 	f.model = spheretest.NewModel(positions)
@@ -93,9 +93,7 @@ func TestSearchesMatchScan(t *testing.T) {
 		gen := spheretest.NewGenerator(uint64(seed), maxLat)
 		f := newFixture(t, gen.Points(n))
 		for _, score := range []float64{-0.5, -7, 1<<52 + 4, 1<<53 + 8, 1 << 54, 1e19, math.Inf(1), math.Inf(-1)} {
-			if _, err := f.set.Add("off the grid at "+strconv.FormatFloat(score, 'g', -1, 64), score); err != nil {
-				t.Fatal(err)
-			}
+			f.set.Set(nil, "off the grid at "+strconv.FormatFloat(score, 'g', -1, 64), score)
 		}
 		for i := 0; i < 400 && !t.Failed(); i++ {
 			f.check(t, gen.Shape(gen.Point(), gen.Extent(50_000*geo.Kilometer)), 1+gen.IntN(1+gen.IntN(200)))

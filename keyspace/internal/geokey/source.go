@@ -2,50 +2,49 @@ package geokey
 
 import (
 	"github.com/cinnabar/cinnabar/internal/sphere"
-	"github.com/cinnabar/cinnabar/internal/zpages"
-	"github.com/cinnabar/cinnabar/zset"
+	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
 type cursor = sphere.Cursor[float64, uint32]
 
-// A source reads a sorted set a page at a time, as scores and members' ids.
+// A source reads a sorted set a page at a time, as scores and members' positions.
+// A search rejects most members by score alone, and so never fetches them.
 type source struct {
-	pages   *zpages.Order
-	members zpages.Members
-	flat    flatCopy // of a set that has no pages
+	large *value.LargeZSet
+	flat  cursor // over a copy of the scores of a set that has no large form
 }
 
-// A flatCopy is one page, on which a member's id is its rank.
-type flatCopy struct {
-	scores  []float64
-	ids     []uint32
-	members []string
-}
-
-func (f *flatCopy) Pair(id uint32) (string, float64) { return f.members[id], f.scores[id] }
-
-func (*flatCopy) Expect(uint32) {}
-
-func (s *source) open(z *zset.Set[string, float64]) {
-	if s.pages, s.members = zpages.Of(z); s.pages != nil {
+func (s *source) open(z *value.ZSet) {
+	if s.large = z.Large(); s.large != nil {
 		return
 	}
-	f := &s.flat
-	for member, score := range z.All() {
-		f.scores, f.ids, f.members = append(f.scores, score), append(f.ids, uint32(len(f.ids))), append(f.members, member)
+	s.flat.Keys = z.AppendScores(s.flat.Keys[:0])
+	for len(s.flat.Values) < z.Len() {
+		s.flat.Values = append(s.flat.Values, uint32(len(s.flat.Values)))
 	}
-	s.members = f
+	s.flat.Values = s.flat.Values[:z.Len()]
 }
 
-// close lets go of the set and its members.
-func (s *source) close() {
-	f := &s.flat
-	clear(f.members)
-	s.pages, s.members, f.scores, f.ids, f.members = nil, nil, f.scores[:0], f.ids[:0], f.members[:0]
-}
+// close lets go of the set.
+func (s *source) close() { s.large = nil }
 
-// seek is a [sphere.Seek], for a set that has pages.
+// seek is a [sphere.Seek], for a set in the large form.
 func (s *source) seek(score float64) (at cursor) {
-	at.MoveTo(s.pages.Seek(score))
+	at.MoveTo(s.large.Order.Seek(score))
 	return at
+}
+
+// expected is how many hits are fetched together.
+const expected = 64
+
+// expect starts to fetch the members and scores of hits.
+func (s *source) expect(hits []sphere.Hit) {
+	if s.large == nil {
+		return
+	}
+	var ids [expected]uint32
+	for i := range hits {
+		ids[i] = uint32(hits[i].ID)
+	}
+	s.large.Expect(ids[:len(hits)])
 }

@@ -42,6 +42,10 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	if task := os.Getenv(victimEnv); task != "" {
+		victim(task)
+		return
+	}
 	code := m.Run()
 	for _, stop := range stops {
 		stop()
@@ -68,7 +72,7 @@ func closing(t testing.TB, db *keyspace.DB) *keyspace.DB {
 // eachStore runs test on each kind of store, empty at the start.
 func eachStore(t *testing.T, test func(t *testing.T, store keyspace.Store)) {
 	t.Run("DB", func(t *testing.T) { inMemory(t, test) })
-	//DURABLE
+	t.Run("DurableDB", func(t *testing.T) { test(t, closing(t, must(keyspace.Open(t.TempDir(), keyspace.Options{})))) })
 	for name, launch := range map[string]func() (*redis.UniversalOptions, error){"Server": server, "Cluster": cluster} {
 		t.Run(name, func(t *testing.T) {
 			c, _ := connect(t, launch)

@@ -13,7 +13,7 @@ import (
 )
 
 // lasting are the failures of a store that waiting does not mend.
-var lasting = []error{keyspace.ErrClosed, keyspace.ErrWrongType, errors.ErrUnsupported}
+var lasting = []error{keyspace.ErrClosed, keyspace.ErrLogFailed, keyspace.ErrWrongType, errors.ErrUnsupported}
 
 // pauseAfterFailure is how long a worker leaves a failing store alone.
 const pauseAfterFailure = 500 * time.Millisecond

@@ -42,7 +42,7 @@ func (g *geometry) add(text []byte, depth int) error {
 	case "GeometryCollection":
 		return g.addCollection(o, depth+1)
 	}
-	return fmt.Errorf("the type %.40q is not one of GeoJSON's geometries", kind)
+	return fmt.Errorf("the type %.40q is misspelled, out of place or not GeoJSON's", kind)
 }
 
 func (g *geometry) addCollection(o object, depth int) error {

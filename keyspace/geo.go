@@ -107,7 +107,7 @@ type GeoSearchOptions struct {
 	Any bool
 }
 
-// GeoSearch returns the members within a circle, box or polygon, in no order.
+// GeoSearch returns the members within a circle, box, polygon or region, in no order.
 //
 // Cost: O(log n + m). Redis: GEOSEARCH.
 func (c *Commands) GeoSearch(key string, shape geo.Shape) ([]GeoHit, error) {

@@ -127,6 +127,17 @@ func TestRegionMeasuresFromItsCentroid(t *testing.T) {
 	}
 }
 
+func TestRegionReachesThePointOppositeItsCentroid(t *testing.T) {
+	region := must(geo.NewRegion([]geo.Ring{rect(50, -40, 130, 40)}, []geo.Ring{rect(-110, -20, -70, 20)}))
+	var points []geo.Point
+	for i := range 3000 {
+		points = append(points, at(-91+float64(i%50)/25, -1+float64(i/50)/30))
+	}
+	if found := members(indexOf(t, points), region); len(found) != len(points) {
+		t.Errorf("the search finds %d of %d", len(found), len(points))
+	}
+}
+
 func TestRegionsMatchRayCasting(t *testing.T) {
 	gen := spheretest.NewGenerator(7, 90)
 	points := gen.Points(6000)

@@ -2,7 +2,7 @@ package keyspace
 
 import "github.com/cinnabar/cinnabar/internal/enum"
 
-var typeNames = enum.Of(TypeZSet)
+var typeNames = enum.Of(TypeStream)
 
 // MarshalText returns the name that [Type.String] does. An unknown value is an error.
 func (t Type) MarshalText() ([]byte, error) { return typeNames.Marshal(t) }
@@ -108,3 +108,14 @@ func (o GeoOrder) MarshalText() ([]byte, error) { return geoOrderNames.Marshal(o
 
 // UnmarshalText reads the name that [GeoOrder.String] returns, in either case.
 func (o *GeoOrder) UnmarshalText(text []byte) error { return geoOrderNames.Unmarshal(o, text) }
+
+var syncModeNames = enum.Names[SyncMode]{SyncAlways: "always", SyncEverySecond: "everysec"}
+
+// String returns the name that Redis gives the mode: "always" or "everysec".
+func (m SyncMode) String() string { return syncModeNames.String(m) }
+
+// MarshalText returns the name that [SyncMode.String] does. An unknown value is an error.
+func (m SyncMode) MarshalText() ([]byte, error) { return syncModeNames.Marshal(m) }
+
+// UnmarshalText reads the name that [SyncMode.String] returns, in either case.
+func (m *SyncMode) UnmarshalText(text []byte) error { return syncModeNames.Unmarshal(m, text) }

@@ -137,8 +137,9 @@ func (c *Commands) MemoryUsage(key string) (bytes int64, ok bool, err error) {
 //
 // Cost: O(n) for n keys. Redis: KEYS.
 func (c *Commands) Keys(pattern string) (keys []string, err error) {
+	compiled := glob.Compile(pattern)
 	err = c.access.Keys(func(key string) {
-		if glob.Match(pattern, key) {
+		if compiled.Match(key) {
 			keys = append(keys, key)
 		}
 	})

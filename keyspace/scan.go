@@ -18,7 +18,14 @@ type ScanOptions struct {
 
 func (o ScanOptions) step() int { return cmp.Or(o.Count, 100) }
 
-func (o ScanOptions) matches(name string) bool { return o.Match == "" || glob.Match(o.Match, name) }
+var everyName = glob.Compile("*")
+
+func (o ScanOptions) pattern() *glob.Pattern {
+	if o.Match == "" {
+		return everyName
+	}
+	return glob.Compile(o.Match)
+}
 
 // appendFound is append, which starts with room for a usual step's results.
 func appendFound[T any](found []T, x T, o ScanOptions) []T {
@@ -48,8 +55,9 @@ func (c *Commands) Scan(cursor uint64, opts ScanOptions) (keys []string, next ui
 	if err := atLeast("Count", opts.Count, 0); err != nil {
 		return nil, 0, err
 	}
+	pattern := opts.pattern()
 	next, err = c.access.Scan(cursor, opts.step(), func(key string, kind value.Kind) {
-		if (opts.Type == TypeNone || opts.Type == Type(kind)) && opts.matches(key) {
+		if (opts.Type == TypeNone || opts.Type == Type(kind)) && pattern.Match(key) {
 			keys = appendFound(keys, key, opts)
 		}
 	})
@@ -66,9 +74,10 @@ func (c *Commands) HScan(key string, cursor uint64, opts ScanOptions) (fields []
 	if err := opts.validateFor(key); err != nil {
 		return nil, 0, err
 	}
+	pattern := opts.pattern()
 	err = readHash(c, key, func(h value.Hash) {
 		next = h.Scan(cursor, opts.step(), value.NamesAndTexts, func(_ int, name, val string) {
-			if opts.matches(name) {
+			if pattern.Match(name) {
 				fields = appendFound(fields, Field{name, val}, opts)
 			}
 		})
@@ -83,9 +92,10 @@ func (c *Commands) SScan(key string, cursor uint64, opts ScanOptions) (members [
 	if err := opts.validateFor(key); err != nil {
 		return nil, 0, err
 	}
+	pattern := opts.pattern()
 	err = readSet(c, key, func(s value.Set) {
 		next = s.Scan(cursor, opts.step(), value.Names, func(_ int, member, _ string) {
-			if opts.matches(member) {
+			if pattern.Match(member) {
 				members = appendFound(members, member, opts)
 			}
 		})
@@ -100,9 +110,10 @@ func (c *Commands) ZScan(key string, cursor uint64, opts ScanOptions) (members [
 	if err := opts.validateFor(key); err != nil {
 		return nil, 0, err
 	}
+	pattern := opts.pattern()
 	err = readZSet(c, key, func(z value.ZSet) {
 		next = z.Scan(cursor, opts.step(), func(member string, score float64) {
-			if opts.matches(member) {
+			if pattern.Match(member) {
 				members = appendFound(members, Z{member, score}, opts)
 			}
 		})

@@ -51,7 +51,8 @@ func TestEveryEnumHasNames(t *testing.T) {
 	check[keyspace.GeoOrder](t, "unordered nearest-first farthest-first")
 	check[keyspace.Reason](t, "expired evicted")
 	check[keyspace.Side](t, "before after")
+	check[keyspace.SyncMode](t, "always everysec")
 	check[keyspace.TTLState](t, "missing persistent expiring")
-	check[keyspace.Type](t, "none string hash list set zset")
+	check[keyspace.Type](t, "none string hash list set zset stream")
 	check[keyspace.ZEnd](t, "lowest highest")
 }

@@ -2,7 +2,6 @@ package sphere
 
 import (
 	"errors"
-	"math"
 
 	"github.com/golang/geo/r3"
 	"github.com/golang/geo/s2"
@@ -61,7 +60,7 @@ func momentOf(vertices []s2.Point, perimeter float64) r3.Vector {
 		size = max(size, a.Norm(), b.Norm())
 	}
 	const rounding = 1e-16
-	if size < 0.1 && math.Pow(size, 3)/10*flat.Norm() < rounding*perimeter {
+	if size < 0.1 && size*size*size/10*flat.Norm() < rounding*perimeter {
 		return flat
 	}
 	return s2.LoopFromPoints(vertices).Centroid().Vector

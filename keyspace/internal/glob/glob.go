@@ -119,9 +119,6 @@ func (p *Pattern) Match(name string) bool {
 	return true
 }
 
-// Match is [Pattern.Match] for a pattern that is used once.
-func Match(pattern, name string) bool { return Compile(pattern).Match(name) }
-
 func (s *stretch) len() int { return len(s.text) + len(s.sets) }
 
 // starts reports whether s matches the start of name, which is long enough.

@@ -41,9 +41,11 @@ var cases = []struct {
 	{`a\`, `a\`, true},
 }
 
+func match(pattern, name string) bool { return Compile(pattern).Match(name) }
+
 func TestMatch(t *testing.T) {
 	for _, c := range cases {
-		if got := Match(c.pattern, c.name); got != c.want {
+		if got := match(c.pattern, c.name); got != c.want {
 			t.Errorf("Match(%q, %q) = %t", c.pattern, c.name, got)
 		}
 	}
@@ -52,7 +54,7 @@ func TestMatch(t *testing.T) {
 // Trying every way to share the name among the stars would never end.
 func TestManyStars(t *testing.T) {
 	pattern, name := strings.Repeat("*a", 200)+"*b", strings.Repeat("a", 100_000)
-	if Match(pattern, name) || !Match(pattern, name+"b") {
+	if match(pattern, name) || !match(pattern, name+"b") {
 		t.Error("the last byte does not decide the match")
 	}
 }
@@ -66,7 +68,7 @@ func TestLongPatterns(t *testing.T) {
 		}
 	}
 	for _, pattern := range []string{"*" + run + "b", "*?" + run + "b", "*" + run + "b*"} {
-		if Match(pattern, run+run) || !Match(pattern, run+run+"b") {
+		if match(pattern, run+run) || !match(pattern, run+run+"b") {
 			t.Error("the last byte does not decide the match")
 		}
 	}
@@ -82,7 +84,7 @@ func TestMatchAgreesWithTryingEveryWay(t *testing.T) {
 	}
 	for range 20_000 {
 		pattern, name := draw("a", "b", "*", "*", "?", "[ab]", "[^a]", `\*`, "[*]"), draw("a", "a", "b", "*")
-		if got := Match(pattern, name); got != matchAllWays(pattern, name) {
+		if got := match(pattern, name); got != matchAllWays(pattern, name) {
 			t.Fatalf("Match(%q, %q) = %t", pattern, name, got)
 		}
 	}
@@ -118,14 +120,14 @@ func FuzzMatch(f *testing.F) {
 		if len(pattern)+len(name) > 200 {
 			t.Skip("too slow for the model")
 		}
-		if got, want := Match(pattern, name), matchAllWays(pattern, name); got != want {
+		if got, want := match(pattern, name), matchAllWays(pattern, name); got != want {
 			t.Errorf("Match(%q, %q) = %t, want %t", pattern, name, got, want)
 		}
 		var escaped []byte
 		for _, b := range []byte(name) {
 			escaped = append(escaped, '\\', b)
 		}
-		if got := Match(string(escaped), pattern); got != (name == pattern) || !Match(string(escaped), name) {
+		if got := match(string(escaped), pattern); got != (name == pattern) || !match(string(escaped), name) {
 			t.Errorf("%q matches something other than %q alone", escaped, name)
 		}
 	})

@@ -36,8 +36,6 @@ var replyErrors = []struct {
 	// The scripts' own.
 	{"FULL", keyspace.ErrFull},
 	{"NOMEMBER", keyspace.ErrNoSuchMember},
-	{"TOOLARGE", errTxTooLarge},
-	{"OTHERTYPE", errOtherType},
 }
 
 var errOtherType = fmt.Errorf("%w: the key is not a string, hash, list, set or sorted set", errors.ErrUnsupported)

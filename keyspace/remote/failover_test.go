@@ -100,6 +100,7 @@ func TestAClusterUnderFaults(t *testing.T) {
 		}
 		w.wantNoFailures("resharding")
 
+		spare := cluster.AddMaster(t)
 		for round := range choose(*long, 3, 1) {
 			master := cluster.Node(on.nodeOf(t, ledger).Options().Addr)
 			replica := cluster.AddReplica(t, master)
@@ -119,14 +120,15 @@ func TestAClusterUnderFaults(t *testing.T) {
 			must(idle.Exists(ledger))
 			holdWrites(t, master, replica)
 			master.Stop()
+			spare.Stop()
 			cluster.SetNodeTimeout(t, 500*time.Millisecond)
 			promoted(replica)
-			cluster.SetNodeTimeout(t, time.Minute)
 			wantPromptRecovery(t, c, idle)
+			eventually(t, "DBSize passes over the dead", func() bool { return errOf(c.DBSize()) == nil })
+			cluster.SetNodeTimeout(t, time.Minute)
 			w.awaitProgress()
 		}
 		w.audit()
-		check(t, c.FlushDB()) // with dead nodes on the map
 	})
 }
 

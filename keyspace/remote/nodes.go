@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/redis/go-redis/v9"
@@ -22,19 +23,48 @@ func (c *Client) nodes() ([]*Client, error) {
 	if err := c.usable(); err != nil {
 		return nil, err
 	}
-	var mu sync.Mutex
-	var masters []*redis.Client
-	err := c.cluster.ForEachMaster(c.ctx, func(_ context.Context, master *redis.Client) error {
-		mu.Lock()
-		defer mu.Unlock()
-		masters = append(masters, master)
-		return nil
-	})
+	masters, err := c.collect(c.cluster.ForEachMaster)
+	if err == nil {
+		masters, err = c.withoutDeposed(masters)
+	}
 	if err != nil {
 		return nil, translate(err, false)
 	}
 	slices.SortFunc(masters, func(a, b *redis.Client) int { return cmp.Compare(a.Options().Addr, b.Options().Addr) })
 	return convert(masters, func(master *redis.Client) *Client { return c.via(master) }), nil
+}
+
+// collect returns the nodes that forEach visits.
+func (c *Client) collect(forEach func(context.Context, func(context.Context, *redis.Client) error) error) (nodes []*redis.Client, err error) {
+	var mu sync.Mutex
+	err = forEach(c.ctx, func(_ context.Context, node *redis.Client) error {
+		mu.Lock()
+		defer mu.Unlock()
+		nodes = append(nodes, node)
+		return nil
+	})
+	return nodes, err
+}
+
+// withoutDeposed drops the masters that are dead and have no slots. A cluster
+// lists them until it is told to forget them.
+func (c *Client) withoutDeposed(masters []*redis.Client) ([]*redis.Client, error) {
+	const stride = 6007 // odd, so it meets every slot, and long, so it soon meets every master
+	slotless, tags := slices.Clone(masters), slotTags()
+	for i := 0; i < len(tags) && len(slotless) > 0; i++ {
+		owner, err := c.nodeFor(strconv.Itoa(int(tags[i*stride%len(tags)])))
+		if err != nil {
+			return nil, err
+		}
+		slotless = slices.DeleteFunc(slotless, func(node *redis.Client) bool { return node == owner })
+	}
+	if len(slotless) == 0 {
+		return masters, nil
+	}
+	alive, err := c.collect(c.cluster.ForEachShard) // one of those may be importing keys
+	return slices.DeleteFunc(masters, func(node *redis.Client) bool {
+		return slices.Contains(slotless, node) && !slices.Contains(alive, node)
+	}), err
 }
 
 // nodeFor returns the server that holds key.

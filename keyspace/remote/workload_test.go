@@ -155,7 +155,7 @@ func (w *workload) awaitProgress() {
 		before[i] = done.Load()
 	}
 	for i, done := range w.done {
-		eventually(w.t, fmt.Sprint("worker ", i, " gets on"), func() bool { return done.Load() >= before[i]+2 })
+		eventually(w.t, fmt.Sprint("worker ", i, " gets on"), func() bool { return done.Load() >= before[i]+choose[int64](*long, 20, 2) })
 	}
 }
 

@@ -54,36 +54,53 @@ func (c *Cluster) Node(addr string) *Server {
 	return nil
 }
 
+// AddMaster starts a master with no slots, and waits until the other nodes know it.
+func (c *Cluster) AddMaster(t testing.TB) *Server {
+	t.Helper()
+	added := Start(t, c.kind, c.args...)
+	client := added.Client(t)
+	id := client.ClusterMyID(t.Context()).Val()
+	c.eachLive(t, func(node *redis.Client) {
+		Check(t, node.Do(t.Context(), "cluster", "meet", host, added.port, added.busPort).Err())
+		Eventually(t, "each node knows the new one", func() bool { return strings.Contains(node.ClusterNodes(t.Context()).Val(), id) })
+	})
+	Eventually(t, "the new node knows every slot", func() bool {
+		return strings.Contains(client.ClusterInfo(t.Context()).Val(), fmt.Sprint("cluster_slots_assigned:", clusterSlots))
+	})
+	c.nodes = append(c.nodes, added)
+	return added
+}
+
+func (c *Cluster) eachLive(t testing.TB, f func(node *redis.Client)) {
+	for _, node := range c.nodes {
+		if !node.stopped() {
+			f(node.Client(t))
+		}
+	}
+}
+
 // AddReplica starts a replica of master, and waits until it could take over.
 func (c *Cluster) AddReplica(t testing.TB, master *Server) *Server {
 	t.Helper()
-	ctx, replica := t.Context(), Start(t, c.kind, c.args...)
-	client, masters := replica.Client(t), master.Client(t)
-	Check(t, client.Do(ctx, "cluster", "meet", host, master.port, master.busPort).Err())
-	Eventually(t, "the replica knows its master", func() bool {
-		return client.ClusterReplicate(ctx, masters.ClusterMyID(ctx).Val()).Err() == nil
-	})
+	ctx, replica := t.Context(), c.AddMaster(t)
+	client, id := replica.Client(t), master.Client(t).ClusterMyID(t.Context()).Val()
+	Eventually(t, "the replica knows its master", func() bool { return client.ClusterReplicate(ctx, id).Err() == nil })
 	AwaitLink(t, replica)
-	c.nodes = append(c.nodes, replica)
-	for _, node := range c.nodes {
-		if other := node.Client(t); !node.stopped() {
-			Eventually(t, "each node knows the replica", func() bool {
-				known, _ := other.Do(ctx, "cluster", "replicas", masters.ClusterMyID(ctx).Val()).StringSlice()
-				return strings.Contains(strings.Join(known, ""), replica.Addr+"@")
-			})
-		}
-	}
+	c.eachLive(t, func(node *redis.Client) {
+		Eventually(t, "each node knows the replica", func() bool {
+			known, _ := node.Do(ctx, "cluster", "replicas", id).StringSlice()
+			return strings.Contains(strings.Join(known, ""), replica.Addr+"@")
+		})
+	})
 	return replica
 }
 
 // SetNodeTimeout sets how long a node may be silent before the rest fail it over.
 func (c *Cluster) SetNodeTimeout(t testing.TB, timeout time.Duration) {
 	t.Helper()
-	for _, node := range c.nodes {
-		if !node.stopped() {
-			Check(t, node.Client(t).ConfigSet(t.Context(), "cluster-node-timeout", fmt.Sprint(timeout.Milliseconds())).Err())
-		}
-	}
+	c.eachLive(t, func(node *redis.Client) {
+		Check(t, node.ConfigSet(t.Context(), "cluster-node-timeout", fmt.Sprint(timeout.Milliseconds())).Err())
+	})
 }
 
 // Stop stops every node.

@@ -272,3 +272,25 @@ func TestAFailedSyncStopsWritesUntilReopening(t *testing.T) {
 	check(errors.Join(db.Set("k", "again", 0), db.Sync()))
 	wantSynced(t, fsys, db)
 }
+
+func TestExpiryOnAFullDiskAndThenACompaction(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		fsys := simfs.New()
+		db := openSimulated(t, fsys, keyspace.Options{})
+		for _, key := range []string{"emptied", "thinned"} {
+			must(db.HSet(key, keyspace.Field{Name: "brief"}))
+			must(db.HExpire(key, time.Minute, "brief"))
+		}
+		must(db.HSet("thinned", keyspace.Field{Name: "lasting"}))
+		must(db.Expire("thinned", 30*time.Minute))
+		synctest.Wait()
+		fsys.Limit(1)
+		for db.Set("f", "", 0) == nil {
+			continue
+		}
+		time.Sleep(time.Hour)
+		fsys.Limit(0)
+		check(errors.Join(db.Compact(), db.Set("k", "v", 0)))
+		wantSynced(t, fsys, db)
+	})
+}

@@ -105,8 +105,8 @@ func reopenRows(b *bench) {
 	n := b.n(million)
 	row := func(from string, compact bool, serverArgs ...string) {
 		b.row("durable: reopen 1M keys from "+from, func() result {
-			dir := b.tempDir()
-			db := fill(b.openDB(dir), n, setString)
+			dir, order := b.tempDir(), b.rand.Perm(n)
+			db := fill(b.openDB(dir), n, func(db *keyspace.DB, i int) { setString(db, order[i]) })
 			if compact {
 				check(db.Compact())
 			} else if !db.Stats().LastCompaction.IsZero() {
@@ -117,12 +117,16 @@ func reopenRows(b *bench) {
 				return must(db.DBSize())
 			}).after(func([]struct{}) { check(db.Close()) })
 
-			bunt := openBuntFile(dir) // which has only a log
+			bunt := openBuntFile(dir)
+			check(bunt.SetConfig(buntdb.Config{SyncPolicy: buntdb.EverySecond, AutoShrinkDisabled: true}))
 			check(bunt.Update(func(tx *buntdb.Tx) error {
-				fill(tx, n, func(tx *buntdb.Tx, i int) { check(err3(tx.Set(key(i), value(i), nil))) })
+				fill(tx, n, func(tx *buntdb.Tx, i int) { check(err3(tx.Set(key(order[i]), value(order[i]), nil))) })
 				return nil
 			}))
 			defer func() { bunt.Close() }()
+			if compact {
+				check(bunt.Shrink()) // which rewrites its log in the order of the keys
+			}
 			r.against("BuntDB", times(4), func([]struct{}) (keys int) {
 				bunt = openBuntFile(dir)
 				check(bunt.View(func(tx *buntdb.Tx) (err error) { keys, err = tx.Len(); return err }))
@@ -133,7 +137,7 @@ func reopenRows(b *bench) {
 				s, args := &server{name: running.name, kind: running.kind}, append([]string{"--dir", b.tempDir()}, serverArgs...)
 				check(s.start(args...))
 				defer s.stop()
-				s.send(n, setCommand, nil)
+				s.send(n, func(i int) command { return setCommand(order[i]) }, nil)
 				s.do("SAVE")
 				r.against(s.name, times(2), func([]struct{}) int {
 					check(s.start(args...))

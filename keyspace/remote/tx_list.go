@@ -20,7 +20,15 @@ func (p *listPart) holds() bool {
 	return sure(ok, err)
 }
 
-func (p *listPart) fill(texts []string) { p.load(texts[len(p.front):len(texts)-len(p.back)], false) }
+// fill also takes the two ends of a long list, which come with the first fetch.
+func (p *listPart) fill(texts []string) {
+	if len(texts) < p.size {
+		p.load(texts[:firstRun], false)
+		p.load(texts[firstRun:], true)
+	} else {
+		p.load(texts[len(p.front):len(texts)-len(p.back)], false)
+	}
+}
 
 // load puts the next elements of one end beside the placeholder, if any. It
 // rewrites the mirror's list, which stays cheap because the ends double.

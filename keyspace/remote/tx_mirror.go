@@ -18,6 +18,9 @@ const (
 	smallBytes    = 16 << 10
 )
 
+// firstRun is the least that is fetched from an end. Each fetch then doubles it.
+const firstRun = 8
+
 // A mirror is the scratch DB on which a transaction's callback runs. It holds
 // what the commands have needed of each key, and remembers what that was at
 // first. The difference at the end is what the transaction writes.
@@ -87,7 +90,7 @@ func (k *replica) newPart(of keyspace.Type) part {
 func rehearse(r *reads, guesses []step, writable bool, fn func(*keyspace.Tx) error) (w changes, err error) {
 	var first []step
 	for _, key := range r.keys {
-		first = append(first, step{"outline", key, nil}, step{"small", key, []string{formatInt(smallElements), formatInt(smallBytes)}})
+		first = append(first, step{"outline", key, nil}, step{"small", key, []string{formatInt(smallElements), formatInt(smallBytes), formatInt(firstRun)}})
 	}
 	results, now, err := r.begin(first, guesses)
 	if err != nil {

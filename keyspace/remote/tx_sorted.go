@@ -31,9 +31,6 @@ type run struct {
 	ended  bool // whether it is the whole range
 }
 
-// firstRun is the least that is fetched from an end. Each fetch then doubles it.
-const firstRun = 8
-
 func newSortedPart(k *replica) *sortedPart {
 	p := &sortedPart{namedPart: newNamedPart(k, keyspace.TypeZSet), runs: map[string]*run{}}
 	p.onFetch = func(e element) { sure(p.ordered.Add(e.name, e.score)) }

@@ -71,12 +71,17 @@ local readers = {
 		-- As a float, a later deadline would round to 2^63.
 		return {kind, digits(n), digits(math.min(redis.call('pexpiretime', key), 2^63 - 1024))}
 	end,
-	-- small is whole, or else nothing.
+	-- small is a small key whole, the two ends of a long list, or else nothing.
 	small = function(key, args)
 		local kind, n = measure(key)
-		local elements, bytes = tonumber(args[1]), tonumber(args[2])
-		if not counters[kind] or kind == 'stream' or n > (kind == 'string' and bytes or elements) then return {} end
-		local texts = whole(key, kind)
+		local elements, bytes, run = tonumber(args[1]), tonumber(args[2]), tonumber(args[3])
+		local texts = {}
+		if counters[kind] and kind ~= 'stream' and n <= (kind == 'string' and bytes or elements) then
+			texts = whole(key, kind)
+		elseif kind == 'list' and elements > 0 then
+			texts = redis.call('lrange', key, 0, run - 1)
+			for i, item in ipairs(redis.call('lrange', key, -run, -1)) do texts[run + i] = item end
+		end
 		return bytesOf(texts) <= bytes and texts or {}
 	end,
 	whole = function(key)

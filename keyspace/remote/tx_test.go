@@ -245,3 +245,13 @@ func TestUpdateRunsOnTheServersClock(t *testing.T) {
 		}
 	})
 }
+
+func TestUpdateRefusesADeadlineThatAServerCannotKeep(t *testing.T) {
+	c := redisServer.emptied(t).connect(t)
+	wantErr(t, "SExpire", c.Update([]string{"set"}, func(tx *keyspace.Tx) error {
+		return errors.Join(errOf(tx.SAdd("set", "a")), errOf(tx.SExpire("set", time.Hour, "a")))
+	}), errors.ErrUnsupported)
+	if must(c.Exists("set")) != 0 {
+		t.Error("the member was added")
+	}
+}

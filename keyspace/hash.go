@@ -1,7 +1,6 @@
 package keyspace
 
 import (
-	"iter"
 	"math"
 
 	"github.com/cinnabar/cinnabar/internal/number"
@@ -114,15 +113,6 @@ func allFields[R any](c *Commands, key string, parts value.Parts, f func(name, v
 		h.Each(parts, func(i int, name, val string) { results[i] = f(name, val) })
 	})
 	return results, err
-}
-
-// collect returns f of the n pairs of seq.
-func collect[A, B, R any](seq iter.Seq2[A, B], n int, f func(A, B) R) []R {
-	results := make([]R, 0, n)
-	for a, b := range seq {
-		results = append(results, f(a, b))
-	}
-	return results
 }
 
 // HDel deletes fields and returns how many existed.

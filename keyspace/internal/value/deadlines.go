@@ -230,8 +230,13 @@ func (n *deadlineNode) detach() {
 
 // DeadlineOf returns the deadline of a field or member, or false if it is missing.
 func DeadlineOf(s Stored, name string) (deadline int64, ok bool) {
-	if s.Form == HashForm {
+	switch s.Form {
+	case HashForm:
 		return HashOf(s).Deadline(name)
+	case ZSetForm:
+		z := ZSetOf(s)
+		return z.Deadline(name)
+	default:
+		return SetOf(s).Deadline(name)
 	}
-	return SetOf(s).Deadline(name)
 }

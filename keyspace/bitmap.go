@@ -2,6 +2,7 @@ package keyspace
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/cinnabar/cinnabar/bitmap"
 	"github.com/cinnabar/cinnabar/internal/span"
@@ -15,7 +16,7 @@ import (
 //
 // Cost: O(1), amortized. Redis: SETBIT.
 func (c *Commands) SetBit(key string, offset uint32, on bool) (was bool, err error) {
-	return edit(c, key, create, func(b *value.Bits, j *value.Journal) (bool, error) {
+	return edit(c.forBit(offset), key, create, func(b *value.Bits, j *value.Journal) (bool, error) {
 		return b.SetBit(j, offset, on), nil
 	})
 }
@@ -24,8 +25,40 @@ func (c *Commands) SetBit(key string, offset uint32, on bool) (was bool, err err
 //
 // Cost: O(1). Redis: GETBIT.
 func (c *Commands) GetBit(key string, offset uint32) (on bool, err error) {
-	err = c.readString(key, func(s value.String) { on = s.GetBit(offset) })
+	err = c.forBit(offset).readString(key, func(s value.String) { on = s.GetBit(offset) })
 	return on, err
+}
+
+// GetBitmap returns a copy of the string at key as a bitmap, or false if there is
+// none. Unlike [Commands.Get], it takes no memory for the zeros of a sparse one.
+//
+// Cost: O(n) for what the key holds. Redis: a script.
+func (c *Commands) GetBitmap(key string) (b *bitmap.Bitmap, ok bool, err error) {
+	err = c.readString(key, func(s value.String) {
+		if b, ok = s.Bitmap(), true; s.IsBitmap() {
+			b = b.Clone()
+		}
+	})
+	return b, ok, err
+}
+
+// SetBitmap is [Commands.Set] with a copy of b, which stays as sparse as it is. A
+// nil b is the empty string.
+//
+// Cost: O(n) for what b holds. Redis: a script.
+func (c *Commands) SetBitmap(key string, b *bitmap.Bitmap, ttl time.Duration) error {
+	x, err := chooseExpiry(ttl, time.Time{}, maxKeyDeadline, false, noDeadline, noDeadline)
+	if err != nil {
+		return badArgument(key, err)
+	}
+	bits := new(value.Bits)
+	if b != nil {
+		bits = value.BitsOf(b.Clone())
+	}
+	return c.forOutline().access.Write(key, func(k *engine.Key) error {
+		deadline, _ := x.resolve(k, value.Never)
+		return k.Put(bits, deadline)
+	})
 }
 
 // BitRange is a part of a string, from Start to Stop inclusive.

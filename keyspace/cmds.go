@@ -40,6 +40,10 @@ type Cmds interface {
 	RandomKey() (key string, ok bool, err error)
 	Scan(cursor uint64, opts ScanOptions) (keys []string, next uint64, err error)
 	ScanSeq(opts ScanOptions) iter.Seq2[string, error]
+	Sort(key string) ([]string, error)
+	SortWith(key string, opts SortOptions) ([]string, error)
+	SortStore(dst, src string) (int, error)
+	SortStoreWith(dst, src string, opts SortOptions) (int, error)
 
 	// Strings.
 
@@ -49,6 +53,8 @@ type Cmds interface {
 	DecrBy(key string, n int64) (int64, error)
 	IncrByWith(key string, n int64, opts IncrOptions) (int64, error)
 	IncrByFloat(key string, delta float64) (float64, error)
+	IncrEx(key string, n int64, opts IncrExOptions[int64]) (sum, added int64, err error)
+	IncrExFloat(key string, delta float64, opts IncrExOptions[float64]) (sum, added float64, err error)
 	Get(key string) (val string, ok bool, err error)
 	Set(key, val string, ttl time.Duration) error
 	SetNX(key, val string, ttl time.Duration) (bool, error)
@@ -62,6 +68,13 @@ type Cmds interface {
 	MGet(keys ...string) ([]Maybe[string], error)
 	MSet(pairs ...KeyValue) error
 	MSetNX(pairs ...KeyValue) (bool, error)
+	MSetEx(ttl time.Duration, pairs ...KeyValue) error
+	MSetExWith(opts MSetExOptions, pairs ...KeyValue) (bool, error)
+	Digest(key string) (digest uint64, ok bool, err error)
+	DelEx(key string, opts DelExOptions) (bool, error)
+	LCS(a, b string) (string, error)
+	LCSLen(a, b string) (int, error)
+	LCSIdx(a, b string, minLen int) (matches []LCSMatch, length int, err error)
 	StrLen(key string) (n int, err error)
 	GetRange(key string, start, stop int) (part string, err error)
 	Append(key, val string) (length int, err error)
@@ -72,6 +85,8 @@ type Cmds interface {
 	BitField(key string, ops ...BitFieldOp) ([]Maybe[int64], error)
 	SetBit(key string, offset uint32, on bool) (was bool, err error)
 	GetBit(key string, offset uint32) (on bool, err error)
+	GetBitmap(key string) (b *bitmap.Bitmap, ok bool, err error)
+	SetBitmap(key string, b *bitmap.Bitmap, ttl time.Duration) error
 	BitCount(key string) (int64, error)
 	BitCountWith(key string, r BitRange) (n int64, err error)
 	BitPos(key string, on bool) (offset int64, ok bool, err error)
@@ -220,12 +235,24 @@ type Cmds interface {
 	GeoSearchStore(dst, src string, shape geo.Shape) (int, error)
 	GeoSearchStoreWith(dst, src string, shape geo.Shape, opts GeoSearchStoreOptions) (int, error)
 
+	// HyperLogLog.
+
+	PFAdd(key string, elements ...string) (changed bool, err error)
+	PFCount(keys ...string) (n int64, err error)
+	PFMerge(dst string, keys ...string) error
+
+	// Messages and events.
+
+	Publish(channel, payload string) (receivers int, err error)
+
 	// Delay queues and rate limits.
 
 	ZPopDue(key string, count int) ([]Z, error)
 	ZClaimDue(key string, lease time.Duration, count int) ([]Z, error)
 	SlidingWindow(key string, limit int, window time.Duration) (Allowance, error)
+	SlidingWindowWith(key string, limit int, window time.Duration, opts RateOptions) (Allowance, error)
 	LeakyBucket(key string, burst int, interval time.Duration) (Allowance, error)
+	LeakyBucketWith(key string, burst int, interval time.Duration, opts RateOptions) (Allowance, error)
 
 	// The whole database.
 

@@ -3,6 +3,7 @@ package keyspace
 import (
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
 	"github.com/cinnabar/cinnabar/keyspace/internal/partial"
+	"github.com/cinnabar/cinnabar/keyspace/internal/pubsub"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
@@ -11,6 +12,7 @@ import (
 type Commands struct {
 	access engine.Access
 	source partial.Source // nil, except in a remote transaction
+	broker *pubsub.Broker
 }
 
 // Maybe is one answer of a command that is asked about several things, any of

@@ -90,15 +90,19 @@ func (c *Commands) IncrByFloat(key string, delta float64) (float64, error) {
 		if err != nil {
 			return 0, err
 		}
-		text := "0"
-		if e != nil {
-			s := value.StringOf(e.Value())
-			text = s.Slice(0, min(s.Len(), number.MaxDecimalLen+1))
-		}
-		text, sum, err := number.AddDecimal(text, delta)
+		text, sum, err := number.AddDecimal(decimalIn(e), delta)
 		if err != nil {
 			return 0, err
 		}
 		return sum, k.PutText(text, e.Deadline())
 	})
+}
+
+// decimalIn returns as much of a string as could be a number, or "0" for a missing key.
+func decimalIn(e *engine.Entry) string {
+	if e == nil {
+		return "0"
+	}
+	s := value.StringOf(e.Value())
+	return s.Slice(0, min(s.Len(), number.MaxDecimalLen+1))
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
+	"github.com/cinnabar/cinnabar/keyspace/internal/pubsub"
 	"github.com/cinnabar/cinnabar/keyspace/internal/seal"
 	"github.com/cinnabar/cinnabar/keyspace/internal/wal"
 )
@@ -116,6 +117,7 @@ func recovering(opts Options) (*DB, error) {
 		},
 	})}
 	db.sealed = seal.Around(db.engine)
+	db.broker = pubsub.New()
 	db.access.Direct(db.engine)
 	return db, nil
 }
@@ -158,8 +160,11 @@ func (db *DB) Close() error {
 }
 
 func (db *DB) close() error {
-	if err := db.engine.Close(); err != nil || db.log == nil {
+	if err := db.engine.Close(); err != nil {
 		return err
+	}
+	if db.broker.Close(); db.log == nil {
+		return nil
 	}
 	return db.log.Close()
 }

@@ -87,3 +87,73 @@ func TestOnlyItsOwnerExtendsOrReleasesALock(t *testing.T) {
 		equal(t, "extended too late", must(db.ExpireIfEqual("lock", "mine", time.Minute)), false)
 	})
 }
+
+func TestAChangedLimitTakesEffectAtOnce(t *testing.T) {
+	type allowance = keyspace.Allowance
+	allowed := func(remaining int) allowance { return allowance{Allowed: true, Remaining: remaining} }
+	type step struct {
+		after time.Duration
+		n     int
+		d     time.Duration
+		want  allowance
+	}
+	for what, c := range map[string]struct {
+		kind  string
+		steps []step
+	}{
+		"a longer window": {"window", []step{
+			{0, 1, time.Second, allowed(0)}, {0, 1, time.Hour, allowance{RetryAfter: time.Hour}},
+			{5 * time.Second, 1, time.Hour, allowance{RetryAfter: time.Hour - 5*time.Second}}, {time.Hour - 5*time.Second, 1, time.Hour, allowed(0)},
+		}},
+		"a shorter window": {"window", []step{
+			{0, 1, time.Hour, allowed(0)}, {0, 1, time.Second, allowance{RetryAfter: time.Second}}, {time.Second, 1, time.Second, allowed(0)},
+		}},
+		"a faster leak": {"bucket", []step{{0, 1, time.Hour, allowed(0)}, {0, 5, time.Second, allowed(3)}, {2 * time.Second, 5, time.Second, allowed(4)}}},
+		"a slower leak": {"bucket", []step{
+			{0, 5, time.Second, allowed(4)}, {0, 1, time.Hour, allowance{RetryAfter: time.Hour}},
+			{5 * time.Second, 1, time.Hour, allowance{RetryAfter: time.Hour - 5*time.Second}}, {time.Hour - 5*time.Second, 1, time.Hour, allowed(0)},
+		}},
+		"a smaller bucket": {"bucket", []step{
+			{0, 3, time.Hour, allowed(2)}, {0, 3, time.Hour, allowed(1)}, {0, 3, time.Hour, allowed(0)},
+			{0, 1, time.Hour, allowance{RetryAfter: time.Hour}}, {time.Hour, 1, time.Hour, allowed(0)},
+		}},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			db := newDB(t, keyspace.Options{})
+			for i, s := range c.steps {
+				time.Sleep(s.after)
+				equal(t, name(what+", step ", i), must(limiters[c.kind](db, "k", s.n, s.d)), s.want)
+			}
+		})
+	}
+}
+
+func TestABucketWithoutItsIntervalCarriesOn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		db := newDB(t, keyspace.Options{})
+		must(db.IncrBy("k", time.Now().Add(2*time.Hour).UnixMicro()))
+		equal(t, "the third of three", must(db.LeakyBucket("k", 3, time.Hour)), keyspace.Allowance{Allowed: true})
+	})
+}
+
+func TestACostTakesSeveralOrNone(t *testing.T) {
+	for kind, c := range map[string]struct {
+		limit func(*keyspace.DB, string, int, time.Duration, keyspace.RateOptions) (keyspace.Allowance, error)
+		wait  time.Duration // for 5 of 10, after 8
+	}{"window": {(*keyspace.DB).SlidingWindowWith, time.Second}, "bucket": {(*keyspace.DB).LeakyBucketWith, 3 * time.Second}} {
+		synctest.Test(t, func(t *testing.T) {
+			db := newDB(t, keyspace.Options{})
+			take := func(cost int) (keyspace.Allowance, error) {
+				return c.limit(db, "k", 10, time.Second, keyspace.RateOptions{Cost: cost})
+			}
+			equal(t, kind+" 8", must(take(8)), keyspace.Allowance{Allowed: true, Remaining: 2})
+			equal(t, kind+" 5", must(take(5)), keyspace.Allowance{Remaining: 2, RetryAfter: c.wait})
+			time.Sleep(c.wait - time.Microsecond)
+			equal(t, kind+" too soon", must(take(5)).Allowed, false)
+			time.Sleep(time.Microsecond)
+			equal(t, kind+" in time", must(take(5)).Allowed, true)
+			wantErr(t, kind+" more than the limit", errOf(take(11)), keyspace.ErrOutOfRange)
+			wantErr(t, kind+" a negative cost", errOf(take(-1)), keyspace.ErrOutOfRange)
+		})
+	}
+}

@@ -23,6 +23,9 @@ type Store interface {
 
 	// Apply is [DB.Apply]. Unlike Update, it never has to try again.
 	Apply(b *Batch) error
+
+	// Subscribe is [DB.Subscribe].
+	Subscribe(opts SubscribeOptions) (Subscription, error)
 }
 
 var (

@@ -66,12 +66,15 @@ func (c *Commands) GetSet(key, val string) (old string, ok bool, err error) {
 	return r.Old.Value, r.Old.OK, err
 }
 
-// SetOptions are the options of [Commands.SetWith]. Set at most one of NX, XX
-// and IfEqual, and at most one of TTL, Deadline and KeepTTL.
+// SetOptions are the options of [Commands.SetWith]. Set at most one of the
+// conditions, and at most one of TTL, Deadline and KeepTTL.
 type SetOptions struct {
-	NX      bool    // only if the key is missing
-	XX      bool    // only if it exists
-	IfEqual *string // only if it holds this string
+	NX          bool    // only if the key is missing
+	XX          bool    // only if it exists
+	IfEqual     *string // only if it holds this string
+	IfNotEqual  *string // only if it is missing or holds another
+	IfDigest    *uint64 // only if its [Commands.Digest] is this
+	IfNotDigest *uint64 // only if it is missing or has another
 
 	TTL      time.Duration // expire after this long
 	Deadline time.Time     // expire then; a time in the past deletes the key
@@ -86,20 +89,18 @@ type SetResult struct {
 	Old     Maybe[string] // with [SetOptions.Get], the string that was there
 }
 
-// SetWith is [Commands.Set] with options. With Get or IfEqual, a key of another
-// type is [ErrWrongType].
+// SetWith is [Commands.Set] with options. With Get or a condition on the value, a
+// key of another type is [ErrWrongType].
 //
 // Cost: O(n) to copy the value. Redis: SET.
 func (c *Commands) SetWith(key, val string, opts SetOptions) (SetResult, error) {
+	compared := comparison{opts.IfEqual, opts.IfNotEqual, opts.IfDigest, opts.IfNotDigest}
+	kind, conflict := compared.kind(opts.NX, opts.XX)
 	x, err := chooseExpiry(opts.TTL, opts.Deadline, maxKeyDeadline, opts.KeepTTL, sameDeadline, noDeadline)
-	if opts.NX && opts.XX || opts.IfEqual != nil && (opts.NX || opts.XX) {
-		err = invalidOptions("more than one of NX, XX and IfEqual")
+	if err := badArgument(key, conflict, err); err != nil {
+		return SetResult{}, err
 	}
-	if err != nil {
-		return SetResult{}, badArgument(key, err)
-	}
-	kind := value.AnyKind
-	if opts.Get || opts.IfEqual != nil {
+	if opts.Get || kind == value.StringKind {
 		kind = value.StringKind
 	} else {
 		c = c.forOutline()
@@ -109,18 +110,26 @@ func (c *Commands) SetWith(key, val string, opts SetOptions) (SetResult, error) 
 		if opts.Get && e != nil {
 			r.Old = maybe(value.StringOf(e.Value()).Text(), true)
 		}
-		if err != nil || opts.NX && e != nil || opts.XX && e == nil ||
-			opts.IfEqual != nil && (e == nil || !value.StringOf(e.Value()).Equal(*opts.IfEqual)) {
+		if err != nil || opts.NX && e != nil || opts.XX && e == nil || !compared.holds(e) {
 			return r, err
 		}
 		r.Written = true
-		deadline, passed := x.resolve(k, e.Deadline())
-		if passed {
-			k.Delete()
-			return r, nil
-		}
-		return r, k.PutText(val, deadline)
+		return r, x.putText(k, val)
 	})
+}
+
+// putText makes k a string with this expiry, or deletes it if that has passed.
+func (x expiry) putText(k *engine.Key, val string) error {
+	old := int64(value.Never)
+	if x.how == sameDeadline {
+		old = k.Entry().Deadline()
+	}
+	deadline, passed := x.resolve(k, old)
+	if passed {
+		k.Delete()
+		return nil
+	}
+	return k.PutText(val, deadline)
 }
 
 // GetDel deletes the string at key and returns it.
@@ -217,16 +226,50 @@ type KeyValue struct {
 //
 // Cost: O(m). Redis: MSET.
 func (c *Commands) MSet(pairs ...KeyValue) error {
-	_, err := c.mset(pairs, true)
+	_, err := c.MSetExWith(MSetExOptions{}, pairs...)
 	return err
 }
 
 // MSetNX is [Commands.MSet] if none of the keys exists, and reports whether so.
 //
 // Cost: O(m). Redis: MSETNX.
-func (c *Commands) MSetNX(pairs ...KeyValue) (bool, error) { return c.mset(pairs, false) }
+func (c *Commands) MSetNX(pairs ...KeyValue) (bool, error) {
+	return c.MSetExWith(MSetExOptions{NX: true}, pairs...)
+}
 
-func (c *Commands) mset(pairs []KeyValue, replace bool) (bool, error) {
+// MSetEx is [Commands.MSet], and makes the keys expire after a positive ttl.
+//
+// Cost: O(m). Redis: MSETEX.
+func (c *Commands) MSetEx(ttl time.Duration, pairs ...KeyValue) error {
+	if err := positive(ttl); err != nil {
+		return err
+	}
+	_, err := c.MSetExWith(MSetExOptions{TTL: ttl}, pairs...)
+	return err
+}
+
+// MSetExOptions are the options of [Commands.MSetExWith]. Set at most one of NX
+// and XX, and at most one of TTL, Deadline and KeepTTL.
+type MSetExOptions struct {
+	NX bool // only if none of the keys exists
+	XX bool // only if all of them do
+
+	TTL      time.Duration // expire after this long
+	Deadline time.Time     // expire then; a time in the past deletes the keys
+	KeepTTL  bool          // keep the deadlines that they have
+}
+
+// MSetExWith is [Commands.MSetEx] with options, and reports whether its condition held.
+//
+// Cost: O(m). Redis: MSETEX.
+func (c *Commands) MSetExWith(opts MSetExOptions, pairs ...KeyValue) (bool, error) {
+	x, err := chooseExpiry(opts.TTL, opts.Deadline, maxKeyDeadline, opts.KeepTTL, sameDeadline, noDeadline)
+	if opts.NX && opts.XX {
+		err = invalidOptions("both NX and XX")
+	}
+	if err != nil {
+		return false, err
+	}
 	keys := make([]string, 0, 16)
 	for _, pair := range pairs {
 		keys = append(keys, pair.Key)
@@ -234,13 +277,13 @@ func (c *Commands) mset(pairs []KeyValue, replace bool) (bool, error) {
 	return writeKeys(c.forOutline(), keys, func(op *engine.Op) (bool, error) {
 		for _, pair := range pairs {
 			k := op.Key(pair.Key)
-			if err := k.Fits(len(pair.Value)); err != nil || !replace && k.Entry() != nil {
+			if err := k.Fits(len(pair.Value)); err != nil || opts.NX && k.Entry() != nil || opts.XX && k.Entry() == nil {
 				return false, err
 			}
 		}
 		for _, pair := range pairs {
 			k := op.Key(pair.Key)
-			if err := k.PutText(pair.Value, value.Never); err != nil {
+			if err := x.putText(&k, pair.Value); err != nil {
 				return false, err
 			}
 		}

@@ -11,7 +11,7 @@ import (
 //
 // Cost: O(1). Redis: STRLEN.
 func (c *Commands) StrLen(key string) (n int, err error) {
-	err = c.readString(key, func(s value.String) { n = s.Len() })
+	err = c.forNames().readString(key, func(s value.String) { n = s.Len() })
 	return n, err
 }
 
@@ -19,7 +19,7 @@ func (c *Commands) StrLen(key string) (n int, err error) {
 //
 // Cost: O(m) at most. Redis: GETRANGE.
 func (c *Commands) GetRange(key string, start, stop int) (part string, err error) {
-	err = c.readString(key, func(s value.String) { part = s.Slice(span.Clamp(start, stop, s.Len())) })
+	err = c.forBytes(start, stop).readString(key, func(s value.String) { part = s.Slice(span.Clamp(start, stop, s.Len())) })
 	return part, err
 }
 
@@ -28,7 +28,7 @@ func (c *Commands) GetRange(key string, start, stop int) (part string, err error
 //
 // Cost: O(m), amortized. Redis: APPEND.
 func (c *Commands) Append(key, val string) (length int, err error) {
-	return c.overwrite(key, atEnd, val)
+	return c.forNames().overwrite(key, atEnd, val)
 }
 
 // SetRange overwrites the string at key from offset on, padding it with zero
@@ -39,7 +39,7 @@ func (c *Commands) SetRange(key string, offset int, val string) (length int, err
 	if err := atLeast("offset", offset, 0); err != nil {
 		return 0, badArgument(key, err)
 	}
-	return c.overwrite(key, offset, val)
+	return c.forBytes(offset, offset+len(val)-1).overwrite(key, offset, val)
 }
 
 // atEnd is the offset of Append.

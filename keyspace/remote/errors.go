@@ -33,6 +33,13 @@ var replyErrors = []struct {
 	{"index out of range", keyspace.ErrOutOfRange},
 	{"string exceeds maximum allowed size", keyspace.ErrTooLarge},
 	{"invalid expire time", keyspace.ErrInvalidTTL},
+	{"INVALIDOBJ", keyspace.ErrCorruptHyperLogLog},
+	{"The specified keys must contain string values", keyspace.ErrWrongType},
+	{"Key should be of string type", keyspace.ErrWrongType},
+	{"Insufficient memory, transient memory for LCS", keyspace.ErrOutOfRange},
+	{"One or more scores can't be converted", keyspace.ErrNotFloat},
+	{"applied increment would overflow", keyspace.ErrOverflow},
+	{"value cannot be Infinity", keyspace.ErrOverflow},
 	// The scripts' own.
 	{"FULL", keyspace.ErrFull},
 	{"NOMEMBER", keyspace.ErrNoSuchMember},

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cinnabar/cinnabar/bitmap"
 	"github.com/cinnabar/cinnabar/geo"
 	"github.com/cinnabar/cinnabar/keyspace"
 )
@@ -64,7 +65,7 @@ func TestEveryMethodMatchesADB(t *testing.T) {
 // hasOwnTests matches the methods whose arguments cannot be made up from their types.
 var hasOwnTests = regexp.MustCompile(`^(Update|View|Apply|Subscribe|B?X[A-Z].*)$`)
 
-var storeChanceOrTime = strings.Fields("SPop SPopCount SlidingWindow LeakyBucket ZClaimDue BZClaimDue")
+var storeChanceOrTime = strings.Fields("SPop SPopCount SlidingWindow SlidingWindowWith LeakyBucket LeakyBucketWith PFCount ZClaimDue BZClaimDue")
 
 var farOff = time.Date(2300, 1, 1, 0, 0, 0, 0, time.UTC)
 
@@ -78,6 +79,8 @@ func fill(t *testing.T, s keyspace.Store) {
 		errOf(s.HSet("{k}hash", keyspace.Field{Name: "a", Value: "1"}, keyspace.Field{Name: "b", Value: "x"}, keyspace.Field{Name: "", Value: "2.5"})),
 		errOf(s.HExpireAt("{k}hash", farOff, "a")),
 		errOf(s.RPush("{k}list", "a", "b", "a", "", "10")),
+		errOf(s.RPush("{k}numbers", "3", "-1.5", "1e1", "10")),
+		errOf(s.PFAdd("{k}sketch", "a", "b", "x")),
 		errOf(s.SAdd("{k}set", "a", "b", "10")),
 		errOf(s.ZAdd("{k}zset", keyspace.Z{Member: "a", Score: 1}, keyspace.Z{Member: "b", Score: 2.5}, keyspace.Z{Member: "c", Score: math.Inf(1)})),
 		errOf(s.ZAdd("{k}lex", keyspace.Z{Member: "", Score: 7}, keyspace.Z{Member: "a", Score: 7}, keyspace.Z{Member: "b", Score: 7})),
@@ -99,11 +102,15 @@ func (g arguments) key(method string) string {
 		return "{k}" + pick(g, "lex", "lex", "lex", "none", "list") // its result needs equal scores
 	case strings.HasPrefix(name, "Geo"):
 		return "{k}" + pick(g, "geo", "geo", "geo", "none", "list") // and its, geohashes
+	case strings.HasPrefix(name, "PF"):
+		own = []string{"sketch", "sketch", "none"}
+	case strings.HasPrefix(name, "Sort"):
+		own = []string{"numbers"}
 	case name[0] == 'H':
 		own = []string{"hash"}
 	case name[0] == 'Z':
 		own = []string{"zset", "lex"}
-	case (name[0] == 'L' || name[0] == 'R') && name[1] < 'a' || name == "SlidingWindow":
+	case (name[0] == 'L' || name[0] == 'R') && name[1] < 'a' && name[1] != 'C' || strings.HasPrefix(name, "SlidingWindow"):
 		own = []string{"list"}
 	case name[0] == 'S' && name[1] < 'a':
 		own = []string{"set"}
@@ -116,12 +123,12 @@ func (g arguments) key(method string) string {
 
 // keyArguments says how many of a method's strings are keys, if not just the first.
 func keyArguments(method string) int {
-	for _, part := range strings.Fields("Del Exists MGet MSet Union Inter Diff BitOp MPop BLPop BRPop BZPopM") {
-		if strings.Contains(method, part) && method != "DelIfEqual" && method[0] != 'H' && method != "GetDel" {
+	for _, part := range strings.Fields("Del Exists MGet MSet Union Inter Diff BitOp MPop BLPop BRPop BZPopM PFCount PFMerge") {
+		if strings.Contains(method, part) && method != "DelIfEqual" && method != "DelEx" && method[0] != 'H' && method != "GetDel" {
 			return math.MaxInt
 		}
 	}
-	for _, part := range strings.Fields("Rename Copy Move Store") {
+	for _, part := range strings.Fields("Rename Copy Move Store LCS") {
 		if strings.Contains(method, part) {
 			return 2
 		}
@@ -171,6 +178,10 @@ func (g arguments) set(v reflect.Value, text func() string) {
 			Value: pick[int64](g, 1, -1, 300, math.MaxInt64, math.MinInt64), Overflow: keyspace.BitFieldOverflow(g.IntN(3))}
 	case *keyspace.ScanOptions:
 		*p = keyspace.ScanOptions{Match: pick(g, "", "a", "*t"), Count: pick(g, 0, 1000, -1), Type: pick(g, 0, 0, 0, keyspace.TypeZSet, 9)}
+	case **bitmap.Bitmap:
+		*p = pick(g, nil, must(bitmap.FromBytes(pick(g, "", "\x00", "a\x00\x00", strings.Repeat("\x00", 9000)+"a"))))
+	case *keyspace.RateOptions:
+		p.Cost = pick(g, 0, 0, 1, 2, 3, -1)
 	case *uint64: // a cursor
 	case *uint32:
 		*p = g.Uint32N(40)
@@ -284,6 +295,11 @@ func show(v reflect.Value) string {
 			return x.Error()
 		}
 		return fmt.Sprint(matched)
+	case *bitmap.Bitmap:
+		if x == nil {
+			return "nil"
+		}
+		return fmt.Sprint(x.ByteLen(), slices.Collect(x.All()))
 	case time.Duration:
 		return x.Round(10 * time.Minute).String()
 	case time.Time:

@@ -1,6 +1,8 @@
 package remote_test
 
 import (
+	"math/rand/v2"
+	"reflect"
 	"strconv"
 	"sync/atomic"
 	"testing"
@@ -75,6 +77,28 @@ func TestRateLimitsForgetOldEvents(t *testing.T) {
 		for _, key := range []string{"window", "bucket"} {
 			if ttl, _, err := c.TTL(key); ttl.Round(10*time.Minute) != time.Hour {
 				t.Errorf("TTL(%q) = %v, %v", key, ttl, err)
+			}
+		}
+	})
+}
+
+func TestChangedLimitsAndCostsMatchADB(t *testing.T) {
+	type limiter = func(keyspace.Store, string, int, time.Duration, keyspace.RateOptions) (keyspace.Allowance, error)
+	eachTarget(t, func(t *testing.T, on target) {
+		c, db := on.connect(t), local(t, keyspace.Options{})
+		for key, limit := range map[string]limiter{"window": keyspace.Store.SlidingWindowWith, "bucket": keyspace.Store.LeakyBucketWith} {
+			g := arguments{rand.New(rand.NewPCG(*paritySeed, 0))}
+			for i := range 100 {
+				key, n, period := key+strconv.Itoa(i/5), pick(g, 3, 4, 9), pick(g, 10*time.Hour, 20*time.Hour, 50*time.Hour)
+				opts := keyspace.RateOptions{Cost: g.IntN(4)}
+				outcome := func(s keyspace.Store) string {
+					a := must(limit(s, key, n, period, opts))
+					ttl, _, _ := s.TTL(key)
+					return show(reflect.ValueOf(a)) + show(reflect.ValueOf(ttl))
+				}
+				if got, want := outcome(c), outcome(db); got != want {
+					t.Fatalf("%s, %d each %v, %+v: got %s, want %s", key, n, period, opts, got, want)
+				}
 			}
 		}
 	})

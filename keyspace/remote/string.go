@@ -26,22 +26,21 @@ func (c *Client) GetSet(key, val string) (old string, ok bool, err error) {
 	return c.write("set", key).arg(val, "get").text()
 }
 
-// SetWith is [keyspace.Commands.SetWith].
+// SetWith is [keyspace.Commands.SetWith]. With a condition that the server lacks,
+// it runs as a [Client.Update].
 func (c *Client) SetWith(key, val string, opts keyspace.SetOptions) (keyspace.SetResult, error) {
-	r := c.write("set", key).arg(val).argIf(opts.NX, "nx").argIf(opts.XX, "xx")
-	if opts.IfEqual != nil {
-		r.arg("ifeq", *opts.IfEqual)
-	}
+	compared := keyspace.DelExOptions{IfEqual: opts.IfEqual, IfNotEqual: opts.IfNotEqual, IfDigest: opts.IfDigest, IfNotDigest: opts.IfNotDigest}
+	r := c.write("set", key).arg(val).argIf(opts.NX, "nx").argIf(opts.XX, "xx").comparison(compared)
 	old, ok, err := r.expiry(opts.TTL, opts.Deadline).argIf(opts.KeepTTL, "keepttl").argIf(opts.Get, "get").
 		check1(dry.SetWith(key, val, opts)).text()
-	if opts.IfEqual != nil && errors.Is(err, errors.ErrUnsupported) {
+	if compared != (keyspace.DelExOptions{}) && errors.Is(err, errors.ErrUnsupported) {
 		return emulate(c.Update, r.keys, func(tx *keyspace.Tx) (keyspace.SetResult, error) { return tx.SetWith(key, val, opts) })
 	}
 	if err != nil || !opts.Get {
 		return keyspace.SetResult{Written: ok}, err
 	}
 	// The reply is the old string, which tells whether the condition held.
-	refused := opts.NX && ok || opts.XX && !ok || opts.IfEqual != nil && (!ok || old != *opts.IfEqual)
+	refused := opts.NX && ok || opts.XX && !ok || !holds(compared, old, ok)
 	return keyspace.SetResult{Written: !refused, Old: keyspace.Maybe[string]{Value: old, OK: ok}}, nil
 }
 
@@ -91,6 +90,26 @@ func (c *Client) MSet(pairs ...keyspace.KeyValue) error {
 func (c *Client) MSetNX(pairs ...keyspace.KeyValue) (bool, error) {
 	written, err := c.write("msetnx").keyValues(pairs).bool()
 	return written || len(pairs) == 0 && err == nil, err
+}
+
+// MSetEx is [keyspace.Commands.MSetEx].
+func (c *Client) MSetEx(ttl time.Duration, pairs ...keyspace.KeyValue) error {
+	if err := refusal(dry.MSetEx(ttl, pairs...)); err != nil {
+		return err
+	}
+	_, err := c.MSetExWith(keyspace.MSetExOptions{TTL: ttl}, pairs...)
+	return err
+}
+
+// MSetExWith is [keyspace.Commands.MSetExWith]. On a server that lacks the
+// command, it runs as a [Client.Update].
+func (c *Client) MSetExWith(opts keyspace.MSetExOptions, pairs ...keyspace.KeyValue) (bool, error) {
+	r := c.write("msetex").arg(len(pairs)).keyValues(pairs).argIf(opts.NX, "nx").argIf(opts.XX, "xx").
+		expiry(opts.TTL, opts.Deadline).argIf(opts.KeepTTL, "keepttl").check1(dry.MSetExWith(opts, pairs...))
+	if written, err := r.bool(); !errors.Is(err, errors.ErrUnsupported) {
+		return written || len(pairs) == 0 && err == nil, err
+	}
+	return emulate(c.Update, r.keys, func(tx *keyspace.Tx) (bool, error) { return tx.MSetExWith(opts, pairs...) })
 }
 
 func (r *request) keyValues(pairs []keyspace.KeyValue) *request {

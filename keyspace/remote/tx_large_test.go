@@ -78,18 +78,18 @@ func TestATransactionFetchesAndWritesOnlyWhatItTouches(t *testing.T) {
 			must(tx.SAdd("set", "7", "new")), must(tx.SCard("set")),
 			must(tx.ZIncrBy("zset", "0", 1000)), fmt.Sprint(tx.ZRank("zset", "0")), must(tx.ZPopMaxCount("zset", 1)),
 			must(tx.ZCount("zset", keyspace.ScoreRange{Min: 1000, NoMax: true})), must(tx.ZPopDue("zset", 1)),
-			must(tx.Expire("text", time.Hour)),
+			must(tx.SetBit("text", 80*n, true)), must(tx.Append("text", "y")), must(tx.Expire("text", time.Hour)),
 		}
 		return nil
 	}))
 	if want := "[2 1 199999 200001 [0 1] [199999 last] 199998 <nil> 199996 1 200001 " +
-		"1000 999 true <nil> [{199999 199999}] 199000 [{1 1}] true]"; fmt.Sprint(got) != want {
+		"1000 999 true <nil> [{199999 199999}] 199000 [{1 1}] false 20000001 true]"; fmt.Sprint(got) != want {
 		t.Errorf("got %v\nwant %s", got, want)
 	}
 	if stats := admin.Info(t.Context(), "commandstats").Val(); traffic.Load() > 64<<10 || strings.Contains(stats, "cmdstat_del:") {
 		t.Errorf("it took %d bytes, and these commands: %s", traffic.Load(), stats)
 	}
-	if ends := slices.Concat(must(c.LRange("list", 0, 0)), must(c.LRange("list", -1, -1))); fmt.Sprint(ends) != "[5 last]" {
+	if ends := slices.Concat(must(c.LRange("list", 0, 0)), must(c.LRange("list", -1, -1))); fmt.Sprint(ends) != "[5 last]" || !must(c.GetBit("text", 80*n)) {
 		t.Errorf("the list runs %q", ends)
 	}
 

@@ -98,6 +98,7 @@ func TestEveryCommandHasARow(t *testing.T) {
 	for _, f := range families {
 		specs = append(specs, f.specs...)
 	}
+	specs = append(specs, spec{method: "Subscribe"}) // publishRow uses it
 	wantRows[keyspace.Store](t, generate(len(specs), func(i int) string { return specs[i].method }))
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -29,6 +30,7 @@ type family struct {
 	add   func(db *keyspace.DB, c *call) error
 	line  string // add on a server
 	specs []spec
+	goal  goal // against the servers, if it is more than to match them
 }
 
 // serversStep has a scan look at as many elements as a server does by default.
@@ -96,13 +98,13 @@ func (s *server) parse(line string) [][]string {
 }
 
 // commandRow races a command against every server that has it.
-func (b *bench) commandRow(subject string, sp spec, setUp func() (db *keyspace.DB, draw func() []call)) {
+func (b *bench) commandRow(subject string, sp spec, g goal, setUp func() (db *keyspace.DB, draw func() []call)) {
 	b.row(fmt.Sprintf("command %s: %s", subject, sp.method), func() result {
 		db, draw := setUp()
 		r := newRace(b, draw, overCalls(func(c *call) int { check(sp.run(db, c)); return 0 }))
 		for _, s := range b.servers {
 			if steps := s.parse(sp.line); steps != nil {
-				r.entrants = append(r.entrants, entrant[call]{name: s.name, goal: times(1), unchecked: true,
+				r.entrants = append(r.entrants, entrant[call]{name: s.name, goal: cmp.Or(g, times(1)), unchecked: true,
 					run: func(calls []call) (time.Duration, int) {
 						k := len(steps)
 						return s.time(len(calls)*k, func(i int) command { return calls[i/k].command(steps[i%k]) }, nil)
@@ -129,7 +131,7 @@ func (f family) rows(b *bench, s size) {
 		}
 	}
 	for _, sp := range f.specs {
-		b.commandRow(fmt.Sprintf("%s %v", f.name, s), sp, func() (*keyspace.DB, func() []call) {
+		b.commandRow(fmt.Sprintf("%s %v", f.name, s), sp, f.goal, func() (*keyspace.DB, func() []call) {
 			p := source()
 			if strings.Contains(sp.line, " other") {
 				loadOther()

@@ -22,7 +22,7 @@ func keyRows(b *bench, s size) {
 		return k
 	})
 	for _, sp := range keySpecs {
-		b.commandRow(fmt.Sprintf("keys %v", s), sp, func() (*keyspace.DB, func() []call) {
+		b.commandRow(fmt.Sprintf("keys %v", s), sp, times(1), func() (*keyspace.DB, func() []call) {
 			k := stage()
 			return k.db, func() []call { return k.draw(sp) }
 		})

@@ -37,6 +37,11 @@ var keySpecs = []spec{
 	{"ExpireTime", reads, "PEXPIRETIME $key", func(db *database, c *call) error { return err3(db.ExpireTime(c.key)) }},
 	{"Get", reads, "GET $key", func(db *database, c *call) error { return err3(db.Get(c.key)) }},
 	{"MGet", reads, "MGET $key $another", func(db *database, c *call) error { return err2(db.MGet(c.key, c.another)) }},
+	{"Digest", reads, "DIGEST $key", func(db *database, c *call) error { return err3(db.Digest(c.key)) }},
+	{"LCS", reads, "LCS $key $another", func(db *database, c *call) error { return err2(db.LCS(c.key, c.another)) }},
+	{"LCSLen", reads, "LCS $key $another LEN", func(db *database, c *call) error { return err2(db.LCSLen(c.key, c.another)) }},
+	{"LCSIdx", reads, "LCS $key $another IDX", func(db *database, c *call) error { return err3(db.LCSIdx(c.key, c.another, 0)) }},
+	{"Publish, to nobody", reads, "PUBLISH $key $value", func(db *database, c *call) error { return err2(db.Publish(c.key, c.value)) }},
 	{"RandomKey", reads, "RANDOMKEY", func(db *database, _ *call) error { return err3(db.RandomKey()) }},
 	{"DBSize", reads, "DBSIZE", func(db *database, _ *call) error { return err2(db.DBSize()) }},
 	{"Scan", reads, "SCAN 0", func(db *database, _ *call) error { return err3(db.Scan(0, serversStep)) }},
@@ -62,6 +67,18 @@ var keySpecs = []spec{
 	{"MSet", writes, "MSET $key $value $dst $value", func(db *database, c *call) error { return db.MSet(pairs(c.key, c.dst, c.value)...) }},
 	{"MSetNX", writes, "MSETNX $dst $value", func(db *database, c *call) error {
 		return err2(db.MSetNX(keyspace.KeyValue{Key: c.dst, Value: c.value}))
+	}},
+	{"MSetEx", writes, "MSETEX 2 $key $value $dst $value EX 3600", func(db *database, c *call) error {
+		return db.MSetEx(ttl, pairs(c.key, c.dst, c.value)...)
+	}},
+	{"MSetExWith", writes, "MSETEX 1 $key $fresh XX KEEPTTL", func(db *database, c *call) error {
+		return err2(db.MSetExWith(keyspace.MSetExOptions{XX: true, KeepTTL: true}, keyspace.KeyValue{Key: c.key, Value: c.fresh}))
+	}},
+	{"IncrEx", writes, "INCREX $counter BYINT 5 UBOUND 2000", func(db *database, c *call) error {
+		return err3(db.IncrEx(c.counter, 5, keyspace.IncrExOptions[int64]{Max: new(int64(2000))}))
+	}},
+	{"IncrExFloat", writes, "INCREX $counter BYFLOAT 0.5 UBOUND 2000", func(db *database, c *call) error {
+		return err3(db.IncrExFloat(c.counter, 0.5, keyspace.IncrExOptions[float64]{Max: new(2000.0)}))
 	}},
 	{"Incr", writes, "INCR $counter", func(db *database, c *call) error { return err2(db.Incr(c.counter)) }},
 	{"Decr", writes, "DECR $counter", func(db *database, c *call) error { return err2(db.Decr(c.counter)) }},
@@ -94,6 +111,15 @@ var keySpecs = []spec{
 	{"DelIfEqual", writes, "DELEX $key IFEQ $value | DELIFEQ $key $value", func(db *database, c *call) error {
 		return err2(db.DelIfEqual(c.key, c.value))
 	}},
+	{"DelEx", writes, "DELEX $key IFNE $fresh", func(db *database, c *call) error {
+		return err2(db.DelEx(c.key, keyspace.DelExOptions{IfNotEqual: &c.fresh}))
+	}},
+	{"LeakyBucketWith", writes, "GET $dst; SET $dst $later PX 60000", func(db *database, c *call) error {
+		return err2(db.LeakyBucketWith(c.dst, 10, time.Minute, keyspace.RateOptions{Cost: 2}))
+	}},
+	{"SlidingWindowWith", writes, "ZREMRANGEBYSCORE $dst 0 1; ZCARD $dst; ZADD $dst $later $fresh $later $key; EXPIRE $dst 60", func(db *database, c *call) error {
+		return err2(db.SlidingWindowWith(c.dst, 10, time.Minute, keyspace.RateOptions{Cost: 2}))
+	}},
 	{"LeakyBucket", writes, "GET $dst; SET $dst $later PX 60000", func(db *database, c *call) error {
 		return err2(db.LeakyBucket(c.dst, 10, time.Minute))
 	}},
@@ -112,6 +138,8 @@ func transfer(db *database, c *call) error {
 	})
 }
 
+var shortBitmap = must(bitmap.FromBytes(value(0)))
+
 // The elements of a string are 16 bytes each.
 var stringFamily = family{
 	name: "string", shape: plainShape, line: "APPEND $key $value",
@@ -122,6 +150,9 @@ var stringFamily = family{
 			return err2(db.GetRange(c.key, c.index, c.index+9))
 		}},
 		{"GetBit", reads, "GETBIT $key $index", func(db *database, c *call) error { return err2(db.GetBit(c.key, uint32(c.index))) }},
+		{"GetBitmap", linear, "GET $key", func(db *database, c *call) error { return err3(db.GetBitmap(c.key)) }},
+		{"SetBitmap, 16 bytes", reads, "SET dst $value", func(db *database, _ *call) error { return db.SetBitmap("dst", shortBitmap, 0) }},
+		{"Digest", linear, "DIGEST $key", func(db *database, c *call) error { return err3(db.Digest(c.key)) }},
 		{"BitCount", linear, "BITCOUNT $key", func(db *database, c *call) error { return err2(db.BitCount(c.key)) }},
 		{"BitCountWith", linear, "BITCOUNT $key $index -1 BIT", func(db *database, c *call) error {
 			return err2(db.BitCountWith(c.key, keyspace.BitRange{Start: int64(c.index), Stop: -1, InBits: true}))

@@ -255,7 +255,7 @@ func (c *caller) setByKind(v reflect.Value) {
 	case reflect.Struct:
 		// Options conflict, so most stay unset.
 		for _, field := range v.Fields() {
-			if field.CanSet() && (!strings.HasSuffix(t.Name(), "Options") || c.IntN(4) == 0) {
+			if field.CanSet() && (!strings.Contains(t.Name(), "Options") || c.IntN(4) == 0) {
 				field.Set(c.arg(field.Type()))
 			}
 		}

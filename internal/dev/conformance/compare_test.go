@@ -115,6 +115,9 @@ func (l leeway) equal(got, want reply) bool {
 		text, _ := want.(string)
 		f, err := strconv.ParseFloat(text, 64)
 		return err == nil && math.Abs(float64(got)-f) <= 0.00005+1e-12*f+1e-7
+	case string:
+		text, ok := want.(string)
+		return ok && withoutCachedCount(got) == withoutCachedCount(text)
 	case moment:
 		n, ok := want.(int64)
 		slack := int64(l.clock / got.unit)

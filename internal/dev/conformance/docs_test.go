@@ -72,7 +72,7 @@ func TestDocsAccountForRedisCommands(t *testing.T) {
 		documented(t, "Not supported", "How", 1, commandName),
 		[]string{"RESTORE-ASKING", "TRIMSLOTS"}, // a cluster's own
 	)
-	for _, category := range []string{"keyspace", "string", "bitmap", "hash", "list", "set", "sortedset", "geo"} {
+	for _, category := range []string{"keyspace", "string", "bitmap", "hash", "list", "set", "sortedset", "geo", "hyperloglog"} {
 		names, err := server.Do(t.Context(), "ACL", "CAT", category).StringSlice()
 		if err != nil || len(names) == 0 {
 			t.Fatal(category, err)

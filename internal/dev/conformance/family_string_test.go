@@ -44,13 +44,7 @@ var stringCommands = map[string]command{
 		}
 		return optional(s.GetExWith(key, o))
 	},
-	"DELEX": func(s keyspace.Store, a *args) reply {
-		key := a.str()
-		if a.flag("IFEQ") {
-			return value(s.DelIfEqual(key, a.str()))
-		}
-		return value(s.Del(key))
-	},
+	"DELEX":    delEx,
 	"MGET":     func(s keyspace.Store, a *args) reply { return maybes(s.MGet(a.rest()...)) },
 	"MSET":     func(s keyspace.Store, a *args) reply { return status(s.MSet(repeated(a, a.keyValue)...)) },
 	"MSETNX":   func(s keyspace.Store, a *args) reply { return value(s.MSetNX(repeated(a, a.keyValue)...)) },
@@ -69,9 +63,8 @@ var stringCommands = map[string]command{
 func set(s keyspace.Store, a *args) reply {
 	key, val := a.str(), a.str()
 	var o keyspace.SetOptions
-	a.options(a.expiryOptions(&o.TTL, &o.Deadline), options{
-		"NX": on(&o.NX), "XX": on(&o.XX), "IFEQ": point(&o.IfEqual, a.str),
-		"KEEPTTL": on(&o.KeepTTL), "GET": on(&o.Get),
+	a.options(a.expiryOptions(&o.TTL, &o.Deadline), a.comparisons(&o.IfEqual, &o.IfNotEqual, &o.IfDigest, &o.IfNotDigest), options{
+		"NX": on(&o.NX), "XX": on(&o.XX), "KEEPTTL": on(&o.KeepTTL), "GET": on(&o.Get),
 	})
 	switch o {
 	case keyspace.SetOptions{TTL: o.TTL}:
@@ -106,9 +99,9 @@ var _ = register(family{commands: bitmapCommands, themes: []theme{
 		+ SETBIT $key $bit 1
 		- SETBIT $key $bit 0
 		GETBIT $key $bit
-		(GET | STRLEN) $key
+		(GET | GETBITMAP | STRLEN | DIGEST) $key
 		GETRANGE $key $index $index
-		+ (SET $key | APPEND $key | SETRANGE $key $offset) $blob
+		+ (SET $key | SETBITMAP $key | APPEND $key | SETRANGE $key $offset) $blob
 		- SETRANGE $key $offset $zeros
 		BITCOUNT $key [$index $index [BYTE] | $bitindex $bitindex BIT]
 		BITPOS $key (0 | 1) [$index | $index $index [BYTE] | $bitindex $bitindex BIT]

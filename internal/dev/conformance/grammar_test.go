@@ -8,7 +8,7 @@ const keyForms = `
 	(EXISTS $key [$key $key] | (DEL | UNLINK) $other [$key])
 	(RENAME $key $key | RENAMENX $key $key | COPY $key $key [REPLACE])
 	(EXPIRE $key $sec | PEXPIRE $key $msec | EXPIREAT $key $at | PEXPIREAT $key $pat) [NX | XX] [GT | LT]
-	(KEYS $glob | RANDOMKEY | DBSIZE | SCAN 0 [MATCH $glob] [COUNT $positive] [TYPE (string | hash | list | set | zset)])`
+	(KEYS $glob | RANDOMKEY | DBSIZE | PUBLISH $key $value | SCAN 0 [MATCH $glob] [COUNT $positive] [TYPE (string | hash | list | set | zset)])`
 
 const (
 	expiry      = `EX $sec | PX $msec | EXAT $at | PXAT $pat`

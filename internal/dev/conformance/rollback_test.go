@@ -26,7 +26,9 @@ func writeMethods(t *testing.T) (writes []string) {
 			err := db.ViewAll(func(tx *keyspace.Tx) error { return c.call(tx, name) })
 			reads, refused = reads || err == nil, errors.Is(err, keyspace.ErrReadOnly)
 		}
-		if refused {
+		if refused && name == "Publish" { // it changes no key, and package keyspace tests its rollback
+			continue
+		} else if refused {
 			writes = append(writes, name)
 		} else if !reads {
 			t.Errorf("no random arguments of %s are valid", name)

@@ -39,7 +39,7 @@ type section struct {
 // sections are in the manual's order. A method goes in the last that matches it.
 var sections = []section{
 	{"Keys", regexp.MustCompile(``)},
-	{"Strings", regexp.MustCompile(`^(M?[GS]et|Incr|Decr|Str|Append|LCS|Digest)|If[A-Z]`)},
+	{"Strings", regexp.MustCompile(`^(M?[GS]et|Incr|Decr|Str|Append|LCS|Digest|DelEx)|If[A-Z]`)},
 	{"Bitmaps", regexp.MustCompile(`Bit`)},
 	{"Hashes", regexp.MustCompile(`^H[A-Z]`)},
 	{"Lists", regexp.MustCompile(`^B?[LR]M?[A-Z][a-z]`)},

@@ -16,6 +16,9 @@ type Access struct {
 // Direct makes a run every command on e by itself.
 func (a *Access) Direct(e *Engine) { a.engine = e }
 
+// IsDirect reports whether a is an open database, and not a transaction.
+func (a *Access) IsDirect() bool { return a.engine != nil && !a.engine.closed.Load() }
+
 // Read runs f on key's entry, unless it is missing. now is 0 if nothing in the
 // entry has a deadline. Looking at a key of AnyKind does not count as using it,
 // and shows none of its elements.

@@ -1,6 +1,9 @@
 package hll
 
-import "math"
+import (
+	"encoding/binary"
+	"math"
+)
 
 // A histogram has the number of registers of each rank.
 type histogram [denseMask + 1]int32
@@ -20,7 +23,13 @@ func addGroup(h *[2]histogram, w uint64) {
 }
 
 // Count estimates how many distinct elements v has seen.
-func Count[B Bytes](v B) (int64, error) {
+func Count(v []byte) (int64, error) {
+	if err := Check(v); err != nil {
+		return 0, err
+	}
+	if v[staleAt]&stale == 0 {
+		return int64(binary.LittleEndian.Uint64(v[countAt:])), nil
+	}
 	var h [2]histogram
 	if isDense(v) {
 		for g := range registers / 8 {
@@ -28,7 +37,7 @@ func Count[B Bytes](v B) (int64, error) {
 		}
 		return estimate(&h)
 	}
-	for at := HeaderLen; at < len(v); {
+	for at := headerLen; at < len(v); {
 		r := runAt(v, at)
 		h[0][r.rank] += int32(r.n)
 		at += r.size

@@ -9,6 +9,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
+	"slices"
 )
 
 const (
@@ -16,23 +17,21 @@ const (
 	registers = 1 << indexBits
 	maxRank   = 64 - indexBits + 1
 
-	// HeaderLen is the length of a [Header].
-	HeaderLen = 16
-	// DenseLen is the length of a dense value.
-	DenseLen = HeaderLen + registers*denseBits/8
+	headerLen = 16
+	denseLen  = headerLen + registers*denseBits/8
 	// MaxLen is the length of the longest value: a sparse one with a long run for each register.
-	MaxLen = HeaderLen + 2*registers
+	MaxLen = headerLen + 2*registers
 
 	// Empty is the value that has seen nothing.
 	Empty = magic + "\x01\x00\x00\x00" + "\x00\x00\x00\x00\x00\x00\x00\x80" + "\x7f\xff"
 
+	// The header has these parts. The count is one that a server has left there,
+	// and its top bit says that it is out of date.
 	magic      = "HYLL"
 	encodingAt = 4
 	countAt    = 8
-	// StaleAt is the offset of the byte whose bit [Stale] says that the count in
-	// the header is out of date.
-	StaleAt = 15
-	Stale   = 0x80
+	staleAt    = 15
+	stale      = 0x80
 )
 
 // The ways in which a string can fail to be a HyperLogLog.
@@ -41,27 +40,24 @@ var (
 	ErrCorrupt = errors.New("the HyperLogLog is damaged")
 )
 
-// A Header is how a value starts.
-type Header [HeaderLen]byte
+func isDense(v []byte) bool { return v[encodingAt] == 0 }
 
-// Check returns [ErrForeign] unless h can start a value of this length, and
-// [ErrCorrupt] if the value is too long to be whole.
-func (h *Header) Check(length int) error {
-	switch {
-	case length < HeaderLen || string(h[:len(magic)]) != magic || h[encodingAt] > 1 || h.IsDense() && length != DenseLen:
+func checkHeader(v []byte) error {
+	if len(v) < headerLen || string(v[:len(magic)]) != magic || v[encodingAt] > 1 || isDense(v) && len(v) != denseLen {
 		return ErrForeign
-	case length > MaxLen:
-		return ErrCorrupt
 	}
 	return nil
 }
 
-// IsDense reports whether the registers are dense.
-func (h *Header) IsDense() bool { return h[encodingAt] == 0 }
-
-// Count returns the count that a server left in h, if it is still current.
-func (h *Header) Count() (int64, bool) {
-	return int64(binary.LittleEndian.Uint64(h[countAt:])), h[StaleAt]&Stale == 0
+// Check returns an error unless v is a HyperLogLog whose runs add up.
+func Check(v []byte) error {
+	if err := checkHeader(v); err != nil || isDense(v) {
+		return err
+	}
+	if at, covered := skipRuns(v, headerLen, 0, registers); at != len(v) || covered != registers {
+		return ErrCorrupt
+	}
+	return nil
 }
 
 // An Update raises one register to at least a rank.
@@ -81,7 +77,7 @@ func murmur64A(s string) uint64 {
 	const seed, m, shift = 0xadc83b19, 0xc6a4a7935bd1e995, 47
 	h := seed ^ uint64(len(s))*m
 	for ; len(s) >= 8; s = s[8:] {
-		k := load64(s) * m
+		k := binary.LittleEndian.Uint64([]byte(s[:8])) * m
 		h = (h ^ (k^k>>shift)*m) * m
 	}
 	if len(s) > 0 {
@@ -94,54 +90,40 @@ func murmur64A(s string) uint64 {
 	return h ^ h>>shift
 }
 
-// Bytes is a value, whether stored or being edited.
-type Bytes interface{ ~string | ~[]byte }
-
-func load64[B Bytes](b B) uint64 {
-	_ = b[7]
-	return uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-		uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+// A Splice replaces Cut bytes from offset At.
+type Splice struct {
+	At, Cut int
+	With    []byte
 }
 
-func isDense[B Bytes](v B) bool { return v[encodingAt] == 0 }
+// Apply makes the change, in place if v has room.
+func (s Splice) Apply(v []byte) []byte { return slices.Replace(v, s.At, s.At+s.Cut, s.With...) }
 
-// Check returns an error unless v is a HyperLogLog whose runs add up. The other
-// functions take only values that have passed.
-func Check[B Bytes](v B) error {
-	var h Header
-	copy(h[:], v)
-	if err := h.Check(len(v)); err != nil || h.IsDense() {
-		return err
-	}
-	if at, covered := skipRuns(v, registers); at != len(v) || covered != registers {
-		return ErrCorrupt
-	}
-	return nil
-}
+// Room is where the bytes of a short Splice are made.
+type Room [32]byte
 
-// Raises reports whether u would change v.
-func Raises[B Bytes](v B, u Update) bool {
+// Add returns what u does to v, which is the zero Splice if it does nothing. It
+// reads no more of v than it needs, so only [Check] finds all damage. A change
+// must be followed by [Outdate].
+func Add(v []byte, u Update, room *Room) (Splice, error) {
+	if err := checkHeader(v); err != nil {
+		return Splice{}, err
+	}
 	if isDense(v) {
-		w := u.Window()
-		return u.RaiseIn([]byte{v[w], v[w+1]})
-	}
-	at, _ := skipRuns(v, u.index)
-	return runAt(v, at).rank < u.rank
-}
-
-// Add applies u to v, in place if there is room, and reports whether it changed.
-func Add(v []byte, u Update) (_ []byte, changed bool) {
-	if !isDense(v) {
-		var fits bool
-		if v, changed, fits = addSparse(v, u); !fits {
-			v = toDense(v)
+		at := u.window()
+		if window := append(room[:0], v[at], v[at+1]); u.raiseIn(window) {
+			return Splice{at, len(window), window}, nil
 		}
+		return Splice{}, nil
 	}
-	if isDense(v) {
-		changed = u.RaiseIn(v[u.Window():])
+	return addSparse(v, u, room)
+}
+
+// Outdate returns what marks the count in v's header as out of date, which is the
+// zero Splice if it already is.
+func Outdate(v []byte, room *Room) Splice {
+	if v[staleAt]&stale != 0 {
+		return Splice{}
 	}
-	if changed {
-		v[StaleAt] |= Stale
-	}
-	return v, changed
+	return Splice{staleAt, 1, append(room[:0], v[staleAt]|stale)}
 }

@@ -3,13 +3,14 @@ package hll
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"testing"
 )
 
 // decode is the format's definition, a register at a time.
 func decode(v []byte) (ranks []byte) {
-	body := v[HeaderLen:]
+	body := v[headerLen:]
 	if isDense(v) {
 		ranks = make([]byte, registers)
 		for bit := range registers * 6 {
@@ -35,10 +36,18 @@ func decode(v []byte) (ranks []byte) {
 	return ranks
 }
 
+func add(v []byte, u Update) (_ []byte, changed bool) {
+	change, err := Add(v, u, new(Room))
+	if err != nil {
+		panic(err)
+	}
+	return change.Apply(v), change.Cut > 0
+}
+
 func sketchOf(from, to int) []byte {
 	v := []byte(Empty)
 	for i := from; i < to; i++ {
-		v, _ = Add(v, Hash(strconv.Itoa(i)))
+		v, _ = add(v, Hash(strconv.Itoa(i)))
 	}
 	return v
 }
@@ -53,10 +62,10 @@ func TestAddMatchesPlainRegisters(t *testing.T) {
 			if r.IntN(5000) == 0 {
 				u.rank = maxRank
 			}
-			raises, want := Raises(string(v), u), model[u.index] < u.rank
+			want := model[u.index] < u.rank
 			var changed bool
-			if v, changed = Add(v, u); changed != want || raises != want {
-				t.Fatalf("round %d: %+v raises %t and changes %t, want %t", round, u, raises, changed, want)
+			if v, changed = add(v, u); changed != want {
+				t.Fatalf("round %d: %+v changes %t, want %t", round, u, changed, want)
 			}
 			model[u.index] = max(model[u.index], u.rank)
 		}
@@ -96,13 +105,16 @@ func FuzzDecode(f *testing.F) {
 	}
 	f.Add([]byte(Empty+"\x00"), "")
 	f.Add([]byte(Empty[:len(Empty)-1]), "")
-	f.Add(append(sketchOf(0, 3000)[:DenseLen-1], 0xff), "")
+	f.Add(append(sketchOf(0, 3000)[:denseLen-1], 0xff), "")
 	f.Fuzz(func(t *testing.T, v []byte, element string) {
-		var h Header
-		if copy(h[:], v); h.Check(len(v)) != nil {
+		v = append([]byte(nil), v...)
+		if change, err := Add(v, Hash(element), new(Room)); err == nil { // it need not notice damage, but must survive it
+			change.Apply(slices.Clone(v))
+		}
+		if checkHeader(v) != nil {
 			return
 		}
-		v = append([]byte(nil), v...)
+		v[staleAt] |= stale
 		model := decode(v)
 		if err := Check(v); (err == nil) != (len(model) == registers) {
 			t.Fatalf("Check gives %v for %d registers", err, len(model))
@@ -118,7 +130,7 @@ func FuzzDecode(f *testing.F) {
 		}
 		u := Hash(element)
 		model[u.index] = max(model[u.index], u.rank)
-		if v, _ = Add(v, u); Check(v) != nil || string(decode(v)) != string(model) {
+		if v, _ = add(v, u); Check(v) != nil || string(decode(v)) != string(model) {
 			t.Fatalf("adding %+v damages the value", u)
 		}
 	})

@@ -1,7 +1,9 @@
 package hll
 
 import (
+	"encoding/binary"
 	"iter"
+	"math/bits"
 	"slices"
 )
 
@@ -28,7 +30,7 @@ type run struct {
 }
 
 // runAt decodes the run at an offset. One that is cut short is longer than any value.
-func runAt[B Bytes](v B, at int) run {
+func runAt(v []byte, at int) run {
 	switch b := v[at]; {
 	case b&rankFlag != 0:
 		return run{int(b%maxRanked) + 1, 1, b&^rankFlag/maxRanked + 1}
@@ -53,41 +55,57 @@ func appendRun(v []byte, n int, rank byte) []byte {
 	return append(v, longFlag|byte((n-1)>>8), byte(n-1))
 }
 
-// skipRuns passes the runs that end before register index. It returns the offset
-// of the next one, and how many registers it has passed.
-func skipRuns[B Bytes](v B, index int) (at, passed int) { return skipRunsFrom(v, HeaderLen, 0, index) }
+const ones = 0x0101010101010101
 
-func skipRunsFrom[B Bytes](v B, at, passed, index int) (_, _ int) {
-	const ones = 0x0101010101010101
+// sumBytes adds up the bytes of w.
+func sumBytes(w uint64) int {
+	const even = 0x00ff00ff00ff00ff
+	return int((w&even + w>>8&even) * 0x0001000100010001 >> 48)
+}
+
+// runsIn returns how many registers the runs that lie within w cover, and how
+// many of its eight bytes they take.
+func runsIn(w uint64) (n, size int) {
+	lengths := w & (0x3f * ones) &^ (w >> 7 & ones * 0x3c) // if each byte is a run
+	long := w &^ (w >> 1) >> 6 & ones * 0xff
+	if long == 0 {
+		return 8 + sumBytes(lengths), 8
+	}
+	// In a row of bytes that look like long runs, every other one is a second byte.
+	// Adding 1 where a row starts at an even byte clears that row.
+	const even = 0x00ff00ff00ff00ff
+	fromEven := long &^ (long + long&^(long<<8)&even&ones)
+	first := fromEven&even | long&^fromEven&^even
+	second, cut := first<<8, first>>56<<56
+	size = 8 - int(first>>63)
+	longRuns := bits.OnesCount64(second) / 8
+	return size - longRuns + sumBytes(lengths&^first&^second|w&second) + sumBytes(lengths&first&^cut)<<8, size
+}
+
+// skipRuns goes on from a run at an offset, with passed registers before it, to
+// the run that holds register index. It returns the same two numbers for that.
+func skipRuns(v []byte, at, passed, index int) (_, _ int) {
+	for at+8 <= len(v) {
+		n, size := runsIn(binary.LittleEndian.Uint64(v[at:]))
+		if passed+n > index {
+			break
+		}
+		at, passed = at+size, passed+n
+	}
 	for at < len(v) {
-		// Eight runs at a time, until one takes two bytes.
-		for ; at+8 <= len(v); at += 8 {
-			w := load64(v[at:])
-			if w&^(w>>1)&(longFlag*ones) != 0 {
-				break
-			}
-			lengths := w & (0x3f * ones) &^ (w >> 7 & ones * 0x3c)
-			n := 8 + int((lengths+lengths>>8)&0x00ff00ff00ff00ff*0x0001000100010001>>48)
-			if passed+n > index {
-				break
-			}
-			passed += n
+		r := runAt(v, at)
+		if passed+r.n > index {
+			break
 		}
-		for size := 1; size == 1 && at < len(v); {
-			r := runAt(v, at)
-			if passed+r.n > index {
-				return at, passed
-			}
-			at, passed, size = at+r.size, passed+r.n, r.size
-		}
+		at, passed = at+r.size, passed+r.n
 	}
 	return at, passed
 }
 
 // sparseUpdates yields the registers that are not zero, in order.
-func sparseUpdates[B Bytes](v B) iter.Seq[Update] {
+func sparseUpdates(v []byte) iter.Seq[Update] {
 	return func(yield func(Update) bool) {
-		for at, index := HeaderLen, 0; at < len(v); {
+		for at, index := headerLen, 0; at < len(v); {
 			r := runAt(v, at)
 			for i := 0; r.rank > 0 && i < r.n; i++ {
 				if !yield(Update{index + i, r.rank}) {
@@ -99,34 +117,54 @@ func sparseUpdates[B Bytes](v B) iter.Seq[Update] {
 	}
 }
 
-// addSparse applies u to v, unless the result would not fit a sparse value.
-func addSparse(v []byte, u Update) (_ []byte, changed, fits bool) {
-	if u.rank > maxSparseRank {
-		return v, false, false
+func addSparse(v []byte, u Update, room *Room) (Splice, error) {
+	// This is skipRuns, but it keeps hold of an earlier run, where joining starts.
+	previous, at, first := headerLen, headerLen, 0
+	for at+8 <= len(v) {
+		n, size := runsIn(binary.LittleEndian.Uint64(v[at:]))
+		if first+n > u.index {
+			break
+		}
+		previous, at, first = at, at+size, first+n
 	}
-	// Stop a run early, since joining starts from the one before the change.
-	previous, first := skipRuns(v, u.index-1)
-	at, first := skipRunsFrom(v, previous, first, u.index)
-	old := runAt(v, at)
-	if old.rank >= u.rank {
-		return v, false, true
+	var old run
+	for ; at < len(v); at, first = at+old.size, first+old.n {
+		if old = runAt(v, at); first+old.n > u.index {
+			break
+		}
+		previous = at
 	}
-	if previous == at && first > 0 {
-		previous, _ = skipRuns(v, first-1)
+	switch {
+	case at == len(v) || first+old.n > registers:
+		return Splice{}, ErrCorrupt
+	case old.rank >= u.rank:
+		return Splice{}, nil
 	}
-	split := appendRun(make([]byte, 0, 5), u.index-first, old.rank)
-	split = appendRun(split, 1, u.rank)
-	split = appendRun(split, first+old.n-1-u.index, old.rank)
-	if growth := len(split) - old.size; growth > 0 && len(v)+growth > maxSparseLen {
-		return v, false, false
+	for previous < at && previous+runAt(v, previous).size < at {
+		previous += runAt(v, previous).size
 	}
-	return joinRuns(slices.Replace(v, at, at+old.size, split...), previous), true, true
+	with := appendRun(append(room[:0], v[previous:at]...), u.index-first, old.rank)
+	with = appendRun(appendRun(with, 1, u.rank), first+old.n-1-u.index, old.rank)
+	next := at + old.size
+	if growth := len(with) - (next - previous); u.rank > maxSparseRank || growth > 0 && len(v)+growth > maxSparseLen {
+		if err := Check(v); err != nil {
+			return Splice{}, err
+		}
+		dense := toDense(v)
+		u.raiseIn(dense[u.window():])
+		return Splice{0, len(v), dense}, nil
+	}
+	end := min(next+2*joinSteps, len(v))
+	return Splice{previous, end - previous, joinRuns(append(with, v[next:end]...))}, nil
 }
 
-// joinRuns joins neighbours of equal rank. It takes five steps from at, as Redis
-// does, so that both arrive at the same bytes.
-func joinRuns(v []byte, at int) []byte {
-	for step := 0; step < 5 && at+1 < len(v); step++ {
+// joinSteps is how far Redis looks for runs to join, and so that both arrive at
+// the same bytes, how far joinRuns does.
+const joinSteps = 5
+
+// joinRuns joins neighbours of equal rank.
+func joinRuns(v []byte) []byte {
+	for at, step := 0, 0; step < joinSteps && at+1 < len(v); step++ {
 		r := runAt(v, at)
 		if r.rank > 0 {
 			if next := runAt(v, at+1); next.rank == r.rank && r.n+next.n <= maxRanked {

@@ -8,10 +8,13 @@ type Union struct {
 	dense  bool                  // whether any value was
 }
 
-const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
+const highBits = 0x80 * ones
 
 // Add merges v into un.
 func (un *Union) Add(v []byte) error {
+	if err := Check(v); err != nil {
+		return err
+	}
 	if !isDense(v) {
 		for u := range sparseUpdates(v) {
 			g, shift := &un.groups[u.index/8], u.index%8*8
@@ -25,9 +28,9 @@ func (un *Union) Add(v []byte) error {
 	var tooHigh uint64
 	for g, old := range &un.groups {
 		w := denseGroup(v, g)
-		higher := ((w | highBits) - old) >> 7 & lowBits * 0xff
+		higher := ((w | highBits) - old) >> 7 & ones * 0xff
 		un.groups[g] = w&higher | old&^higher
-		tooHigh |= w + (0x7f-maxRank)*lowBits
+		tooHigh |= w + (0x7f-maxRank)*ones
 	}
 	if tooHigh&highBits != 0 {
 		return ErrCorrupt
@@ -51,18 +54,20 @@ func (un *Union) Count() (int64, error) {
 // Store raises v, which is Empty or was added to un, to the union. It may edit
 // v in place.
 func (un *Union) Store(v []byte) []byte {
-	v[StaleAt] |= Stale
+	v[staleAt] |= stale
+	var room Room
 	for g := 0; g < len(un.groups) && !un.dense && !isDense(v); g++ {
 		for i, w := 8*g, un.groups[g]; w != 0; i, w = i+1, w>>8 {
 			if byte(w) != 0 {
-				v, _ = Add(v, Update{i, byte(w)})
+				change, _ := Add(v, Update{i, byte(w)}, &room) // v has passed Check
+				v = change.Apply(v)
 			}
 		}
 	}
 	if !un.dense && !isDense(v) {
 		return v
 	}
-	dense := append(make([]byte, 0, DenseLen+2), v[:HeaderLen]...)
+	dense := append(make([]byte, 0, denseLen+2), v[:headerLen]...)
 	dense[encodingAt] = 0
 	for _, w := range &un.groups { // the reverse of denseGroup
 		w = w&0x003f003f_003f003f | w>>2&0x0fc00fc0_0fc00fc0

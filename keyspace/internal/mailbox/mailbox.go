@@ -121,6 +121,9 @@ func (b *Box[T]) unlock() {
 // Receive waits for the next item, or gives [ErrLagged] for a gap. What is
 // already there comes even if ctx has ended.
 func (b *Box[T]) Receive(ctx context.Context) (item T, err error) {
+	if ctx == nil {
+		return item, errors.New("the context is nil")
+	}
 	b.mu.Lock()
 	defer b.unlock()
 	for b.slots.Len() == 0 {

@@ -65,6 +65,7 @@ const (
 	WriteRoaring Verb = 33 // as WriteAt, with the set bits of the bytes in roaring's portable format
 	SetBit       Verb = 34 // bit N is M
 	Resize       Verb = 35 // the length is N bytes
+	Splice       Verb = 36 // in a HyperLogLog, Text replaces the M bytes from offset N
 )
 
 // OnKey reports whether v is a verb on keys, and not on elements.

@@ -26,6 +26,8 @@ func StringOf(s Stored) String {
 		return String{text: v.text}
 	case *Bits:
 		return v.String()
+	case *Sketch:
+		return String{text: arena.Text(v.bytes), volatile: true}
 	}
 	if s.Form == CounterForm {
 		return String{text: strconv.FormatInt(s.Counter(), 10)}

@@ -95,7 +95,8 @@ const (
 	SetForm
 	ZSetForm
 	StreamForm
-	Forms = 16 // a bound on their number
+	SketchForm      // a string that is a HyperLogLog
+	Forms      = 16 // a bound on their number
 )
 
 var forms = [Forms]struct {
@@ -106,6 +107,7 @@ var forms = [Forms]struct {
 	LongForm:    {kind: StringKind},
 	CounterForm: {kind: StringKind},
 	BitsForm:    {StringKind, func() Value { return new(Bits) }},
+	SketchForm:  {StringKind, func() Value { return new(Sketch) }},
 	HashForm:    {HashKind, func() Value { return new(Hash) }},
 	ListForm:    {ListKind, func() Value { return new(List) }},
 	SetForm:     {SetKind, func() Value { return new(Set) }},

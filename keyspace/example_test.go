@@ -11,6 +11,7 @@ import (
 
 	"github.com/cinnabar/cinnabar/geo"
 	"github.com/cinnabar/cinnabar/keyspace"
+	"github.com/cinnabar/cinnabar/zset"
 )
 
 // A missing key is not an error, but a key of the wrong type is.
@@ -119,14 +120,15 @@ func ExampleCommands_ZAddWith() {
 	// 1 <nil>
 }
 
-// A bound that is left out is 0, not infinite: an open end needs NoMin or NoMax.
+// A bound that is left out is 0, not infinite: an open end needs a constructor
+// such as zset.AtLeast.
 func ExampleCommands_ZRangeByScore() {
 	db, _ := keyspace.New(keyspace.Options{})
 	defer db.Close()
 	_, _ = db.ZAdd("marks", keyspace.Z{Member: "ana", Score: 40}, keyspace.Z{Member: "bo", Score: 75})
 
 	fmt.Println(db.ZRangeByScore("marks", keyspace.ScoreRange{Min: 60}))
-	fmt.Println(db.ZRangeByScore("marks", keyspace.ScoreRange{Min: 60, NoMax: true}))
+	fmt.Println(db.ZRangeByScore("marks", zset.AtLeast(60.0)))
 	// Output:
 	// [] <nil>
 	// [{bo 75}] <nil>

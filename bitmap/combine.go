@@ -7,18 +7,18 @@ func combine(op Op, bs []*Bitmap) *Bitmap {
 	if len(bs) == 1 && op != OpNot {
 		return orEmpty(bs[0]).Clone()
 	}
-	b, m := combineUnmerged(op, bs)
-	if m == nil {
+	b := new(Bitmap)
+	m, ok := b.combineUnmerged(op, bs)
+	if !ok {
 		return b
 	}
-	outs := inParallel(m.divide(), func(keys keyRange) builder {
-		out := builder{b: &Bitmap{contents: contents{length: b.length}}}
-		m.run(keys, out.space, out.add)
-		return out
-	})
 	all := builder{b: b}
-	for _, out := range outs {
-		all.extend(out)
+	if shares := m.divide(); shares == nil {
+		m.run(m.keys, all.space, all.add)
+	} else {
+		for _, out := range inParallel(m, shares, (*merge).build) {
+			all.extend(out)
+		}
 	}
 	all.finish()
 	return b
@@ -32,19 +32,25 @@ func combineCount(op Op, bs []*Bitmap) int64 {
 	case len(bs) == 2 && len(orEmpty(bs[0]).blocks)+len(orEmpty(bs[1]).blocks) == 0:
 		return countSparsePair(op, orEmpty(bs[0]), orEmpty(bs[1]))
 	}
-	b, m := combineUnmerged(op, bs)
-	if m != nil {
-		for _, count := range inParallel(m.divide(), m.count) {
-			b.count += count
-		}
+	var b Bitmap
+	m, ok := b.combineUnmerged(op, bs)
+	if !ok {
+		return b.count
+	}
+	shares := m.divide()
+	if shares == nil {
+		return b.count + m.count(m.keys)
+	}
+	for _, count := range inParallel(m, shares, (*merge).count) {
+		b.count += count
 	}
 	return b.count
 }
 
-// combineUnmerged returns the result without the chunks at which an operand has
-// a block, and the merge that makes those, if there are any.
-func combineUnmerged(op Op, bs []*Bitmap) (*Bitmap, *merge) {
-	b, blocks := new(Bitmap), 0
+// combineUnmerged sets b, which is empty, to the result without the chunks at
+// which an operand has a block. It returns the merge that makes those, if any.
+func (b *Bitmap) combineUnmerged(op Op, bs []*Bitmap) (m merge, ok bool) {
+	blocks := 0
 	for _, operand := range bs {
 		if operand != nil {
 			b.length = max(b.length, operand.length)
@@ -58,11 +64,11 @@ func combineUnmerged(op Op, bs []*Bitmap) (*Bitmap, *merge) {
 		b.complementSparse(orEmpty(bs[0]).sparse)
 	}
 	if blocks == 0 {
-		return b, nil
+		return m, false
 	}
-	m := newMerge(op, bs, blocks, b.length)
+	m = newMerge(op, bs, blocks, b.length)
 	for key := range m.shared(b.sparse) {
 		b.count -= int64(b.dropSparse(key))
 	}
-	return b, m
+	return m, true
 }

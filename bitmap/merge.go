@@ -33,8 +33,8 @@ type piece struct {
 }
 
 // newMerge returns the merge of bs, which have so many blocks in all.
-func newMerge(op Op, bs []*Bitmap, blocks int, length int32) *merge {
-	m := &merge{op: op, operands: len(bs), length: length, keys: keyRange{from: noKey}, blocks: blocks}
+func newMerge(op Op, bs []*Bitmap, blocks int, length int32) merge {
+	m := merge{op: op, operands: len(bs), length: length, keys: keyRange{from: noKey}, blocks: blocks}
 	for _, b := range bs {
 		if ks := orEmpty(b).blocks; len(ks) > 0 {
 			m.keys = keyRange{min(m.keys.from, int(ks[0].key)), max(m.keys.to, int(ks[len(ks)-1].key)+1)}
@@ -112,6 +112,13 @@ func (m *merge) run(keys keyRange, space func(key int) []uint64, emit func(key i
 			emit(key, f.result, countOnes(f.result))
 		}
 	}
+}
+
+// build returns what run emits, for another builder to take over.
+func (m *merge) build(keys keyRange) builder {
+	out := builder{b: &Bitmap{contents: contents{length: m.length}}}
+	m.run(keys, out.space, out.add)
+	return out
 }
 
 // count returns the number of bits that run would emit.

@@ -12,11 +12,15 @@ const (
 	maxShares   = 4
 )
 
-// divide cuts the merge's keys into a range for each core that should work on it.
+// divide cuts the merge's keys into a range for each core. It returns nil if one
+// core should do it all.
 func (m *merge) divide() []keyRange {
 	n := min(m.blocks/shareBlocks, len(m.longest), maxShares)
 	if n > 1 { // asking takes a lock
 		n = min(n, runtime.GOMAXPROCS(0))
+	}
+	if n < 2 {
+		return nil
 	}
 	shares := []keyRange{m.keys}
 	for i := 1; i < n; i++ {
@@ -27,15 +31,11 @@ func (m *merge) divide() []keyRange {
 }
 
 // inParallel returns f of each share, once all have finished.
-func inParallel[R any](shares []keyRange, f func(keyRange) R) []R {
+func inParallel[R any](m merge, shares []keyRange, f func(*merge, keyRange) R) []R {
 	results := make([]R, len(shares))
-	if len(shares) == 1 {
-		results[0] = f(shares[0])
-		return results
-	}
 	var wg sync.WaitGroup
 	for i, share := range shares {
-		wg.Go(func() { results[i] = f(share) })
+		wg.Go(func() { results[i] = f(&m, share) })
 	}
 	wg.Wait()
 	return results

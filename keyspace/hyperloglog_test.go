@@ -1,6 +1,8 @@
 package keyspace_test
 
 import (
+	"bytes"
+	"errors"
 	"math"
 	"strings"
 	"testing"
@@ -72,4 +74,25 @@ func TestADamagedHyperLogLogIsAnError(t *testing.T) {
 	}
 	check(db.Set("bad", dense[:len(dense)-1]+"\xff", 0))
 	wantErr(t, "a rank that no hash gives", errOf(db.PFCount("bad")), keyspace.ErrCorruptHyperLogLog)
+}
+
+func TestHyperLogLogsSurviveASnapshotAndAReopen(t *testing.T) {
+	dir := t.TempDir()
+	db := must(keyspace.Open(dir, keyspace.Options{Sync: keyspace.SyncEverySecond}))
+	for _, n := range []int{0, 10, 1000, 5000} {
+		must(db.PFAdd(name("k", n)))
+		addVisitors(db, name("k", n), 0, n)
+	}
+	check(db.PFMerge("merged", "k10", "k1000"))
+	check(db.Set("text", get(&db.Commands, "k5000"), 0))
+	addVisitors(db, "text", 5000, 5100)
+	must(db.Append("k10", "x"))
+	var snapshot bytes.Buffer
+	want := dump(db)
+	check(errors.Join(db.Save(&snapshot), db.Close()))
+	for _, again := range []*keyspace.DB{must(keyspace.Open(dir, keyspace.Options{})), must(keyspace.Load(&snapshot, keyspace.Options{}))} {
+		sameKeys(t, dump(again), want)
+		wantErr(t, "the damaged one", errOf(again.PFAdd("k10", "x")), keyspace.ErrCorruptHyperLogLog)
+		check(again.Close())
+	}
 }

@@ -88,11 +88,15 @@ func dump(t *testing.T, s keyspace.Store) string {
 			slices.Sort(members)
 			found, _ := s.SMIsMember(key, members...)
 			out = fmt.Append(out, slices.Index(found, false), strings.Join(members, ","))
+			deadlines, _ := s.(timedMembers).SExpireTime(key, members...)
+			out = appendDeadlines(out, deadlines)
 		case keyspace.TypeZSet:
 			members, _ := s.ZRange(key, 0, -1)
 			for _, z := range members {
 				rank, _, _ := s.ZRank(key, z.Member)
 				out = strconv.AppendFloat(append(out, " "+strconv.Itoa(rank)+":"+z.Member+"="...), z.Score, 'g', -1, 64)
+				deadlines, _ := s.(timedMembers).ZExpireTime(key, z.Member)
+				out = appendDeadlines(out, deadlines)
 			}
 		default:
 			for _, line := range contents[kind](s, key) {
@@ -105,6 +109,21 @@ func dump(t *testing.T, s keyspace.Store) string {
 		t.Fatal(err)
 	}
 	return string(out)
+}
+
+// timedMembers is what a DB and a Tx have beyond a Store.
+type timedMembers interface {
+	SExpireTime(key string, members ...string) ([]keyspace.FieldDeadline, error)
+	ZExpireTime(key string, members ...string) ([]keyspace.FieldDeadline, error)
+}
+
+func appendDeadlines(out []byte, deadlines []keyspace.FieldDeadline) []byte {
+	for i, d := range deadlines {
+		if !d.Deadline.IsZero() {
+			out = fmt.Appendf(out, " %d@%d", i, d.Deadline.UnixMilli())
+		}
+	}
+	return out
 }
 
 // difference returns the first line in which two dumps differ.

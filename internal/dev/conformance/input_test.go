@@ -47,7 +47,8 @@ func refill(t *testing.T, db *keyspace.DB, only ...string) {
 
 func isSentinel(err error) bool {
 	_, fromFile := errors.AsType[*fs.PathError](err)
-	return fromFile || slices.ContainsFunc(sentinels, func(s sentinel) bool { return errors.Is(err, s.err) }) || errors.Is(err, context.DeadlineExceeded)
+	return fromFile || slices.ContainsFunc(sentinels, func(s sentinel) bool { return errors.Is(err, s.err) }) ||
+		errors.Is(err, context.DeadlineExceeded) || errors.Is(err, errors.ErrUnsupported)
 }
 
 func TestExtremeArguments(t *testing.T) {

@@ -160,7 +160,14 @@ func (r *rollbacks) age(tight bool) {
 		key := pick(r, kinds...) + strconv.Itoa(r.IntN(3))
 		fill(r.t, r.db, key, size)
 		_ = r.call(r.db, pick(r, "Expire", "Expire", "HExpire", "HExpire", "HSetEx", pick(r, r.writes...)))
-		_, _ = r.db.HExpire("hash"+strconv.Itoa(r.IntN(3)), time.Duration(1+r.IntN(20))*msec, "hash"+strconv.Itoa(r.IntN(3)))
+		kind, expire := "hash", r.db.HExpire
+		switch r.IntN(3) {
+		case 0:
+			kind, expire = "set", r.db.SExpire
+		case 1:
+			kind, expire = "zset", r.db.ZExpire
+		}
+		_, _ = expire(kind+strconv.Itoa(r.IntN(3)), time.Duration(1+r.IntN(20))*msec, kind+strconv.Itoa(r.IntN(3)))
 	}
 	time.Sleep(time.Duration(r.IntN(4)) * msec)
 	synctest.Wait()

@@ -76,6 +76,9 @@ func (c *Commands) HScan(key string, cursor uint64, opts ScanOptions) (fields []
 	}
 	pattern := opts.pattern()
 	err = readHash(c, key, func(h value.Hash) {
+		if opts.Match == "" {
+			fields = make([]Field, 0, h.ScanLen(opts.step()))
+		}
 		next = h.Scan(cursor, opts.step(), value.NamesAndTexts, func(_ int, name, val string) {
 			if pattern.Match(name) {
 				fields = appendFound(fields, Field{name, val}, opts)
@@ -94,6 +97,9 @@ func (c *Commands) SScan(key string, cursor uint64, opts ScanOptions) (members [
 	}
 	pattern := opts.pattern()
 	err = readSet(c, key, func(s value.Set) {
+		if opts.Match == "" {
+			members = make([]string, 0, s.ScanLen(opts.step()))
+		}
 		next = s.Scan(cursor, opts.step(), value.Names, func(_ int, member, _ string) {
 			if pattern.Match(member) {
 				members = appendFound(members, member, opts)

@@ -35,9 +35,9 @@ func (c *Cursor) Prev() {
 func (c *Cursor) Skip(n int) {
 	from := c.tag
 	if c.tag += n * c.tagLen; n >= 0 {
-		c.at += payloadSize(c.page[from:c.tag], c.tagLen)
+		c.at += c.page.payloadSize(from, c.tag, c.tagLen)
 	} else {
-		c.at -= payloadSize(c.page[c.tag:from], c.tagLen)
+		c.at -= c.page.payloadSize(c.tag, from, c.tagLen)
 	}
 }
 
@@ -117,9 +117,12 @@ func (c *Cursor) Text(b *Block) string {
 
 // Equal reports whether the item's text is s.
 func (c *Cursor) Equal(s string) bool {
-	if held, ok := c.Int(); ok {
+	switch t := c.current(); {
+	case t.kind() == stemmed:
+		return isStemmed(s, c.page.stem(), c.page[c.at:][:t.size()])
+	case t.kind() == numeric && t.size() != uuidSize:
 		n, ok := number.ParseInt(s)
-		return ok && n == held
+		return ok && n == c.integer(t.size())
 	}
 	var buffer [maxCoded]byte
 	return string(c.view(&buffer)) == s

@@ -54,6 +54,26 @@ func (s Ints) Search(n int64) (i int, found bool) {
 	return i, held == want
 }
 
+// FindEach sets positions[i] to that of members[i], or -1. It is quickest when they ascend.
+func (s Ints) FindEach(members []int64, positions []int) {
+	const nearby = 4
+	count, at := s.Len(), 0
+	for i, n := range members {
+		if i == 0 || n < members[i-1] || at+nearby < count && s.At(at+nearby) < n {
+			at, _ = s.Search(n)
+		}
+		positions[i] = -1
+		for ; at < count; at++ {
+			if held := s.At(at); held >= n {
+				if held == n {
+					positions[i] = at
+				}
+				break
+			}
+		}
+	}
+}
+
 // Insert adds n at the position that Search gave.
 func (s *Ints) Insert(i int, n int64) {
 	count := s.Len()

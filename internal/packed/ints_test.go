@@ -32,6 +32,17 @@ func TestIntsMatchSortedSlice(t *testing.T) {
 				model = slices.Insert(model, want, n)
 			}
 		}
+		probes := []int64{centre, math.MinInt64}
+		for i := 0; i < len(model); i += 1 + r.IntN(8) {
+			probes = append(probes, model[i], model[i]+1)
+		}
+		positions := make([]int, len(probes))
+		s.FindEach(probes, positions)
+		for i, n := range probes {
+			if positions[i] != slices.Index(model, n) {
+				t.Fatalf("%d is found at %d in %v", n, positions[i], model)
+			}
+		}
 		for i, want := range model {
 			if s.At(i) != want || s.Len() != len(model) || !packed.Page(s).IsInts() {
 				t.Fatalf("member %d of %d is %d, want %v", i, s.Len(), s.At(i), model)

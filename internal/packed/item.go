@@ -165,11 +165,33 @@ func packHex(payload []byte, s string) {
 	}
 }
 
+// hexPairs has the two digits of each byte, the first in the low half.
+var hexPairs = func() (table [256]uint16) {
+	for b := range table {
+		table[b] = uint16(hexDigits[b>>4]) | uint16(hexDigits[b&15])<<8
+	}
+	return table
+}()
+
 func appendHex(dst, payload []byte) []byte {
 	for _, b := range payload {
-		dst = append(dst, hexDigits[b>>4], hexDigits[b&15])
+		dst = binary.LittleEndian.AppendUint16(dst, hexPairs[b])
 	}
 	return dst
+}
+
+// isStemmed reports whether s is the text of a stemmed item. It starts from the end, where names differ most.
+func isStemmed(s string, stem, payload []byte) bool {
+	odd := 1 - int(payload[0]/notHex)
+	if len(s) != len(stem)+odd+2*(len(payload)-1) {
+		return false
+	}
+	for i, end := len(payload)-1, len(s); i > 0; i, end = i-1, end-2 {
+		if hexPairs[payload[i]] != uint16(s[end-2])|uint16(s[end-1])<<8 {
+			return false
+		}
+	}
+	return (odd == 0 || nibbles[s[len(stem)]] == payload[0]) && s[:len(stem)] == string(stem)
 }
 
 // uuidGroups are the bytes between a UUID's dashes.

@@ -15,10 +15,8 @@ package packed
 import (
 	"bytes"
 	"encoding/binary"
-	"hash/maphash"
-	"slices"
 
-	"github.com/cinnabar/cinnabar/internal/arena"
+	"github.com/cinnabar/cinnabar/internal/table"
 )
 
 // MaxRows is the most rows that a page can have.
@@ -32,12 +30,9 @@ const (
 	tagShift   = 5 // a tag takes 1<<(shape>>tagShift) bytes
 )
 
-// An array of up to keptCap bytes never shrinks, since it may be a scratch one.
-const keptCap = 1 << 10
+var markSeed = table.NewSeed()
 
-var markSeed = maphash.MakeSeed()
-
-func mark(key string) byte { return byte(maphash.String(markSeed, key)) }
+func mark(key string) byte { return byte(markSeed.Hash(key)) }
 
 // Page is rows of 1 to 15 items, all as wide as the first. One of length 0 is
 // empty. Its bytes mean nothing to another process.
@@ -92,17 +87,33 @@ func readTag(b []byte, tagLen int) tag {
 
 func writeTag(b []byte, tagLen int, t tag) { putLow(b[:tagLen], uint64(t)) }
 
-// payloadSize adds up the sizes in tags.
-func payloadSize(tags []byte, tagLen int) (size int) {
-	const sizeBits, evenBytes = 0x3f3f_3f3f_3f3f_3f3f, 0x00ff_00ff_00ff_00ff
-	for ; tagLen == 1 && len(tags) >= 8; tags = tags[8:] {
-		sizes := binary.LittleEndian.Uint64(tags) >> kindBits & sizeBits
-		size += int((sizes + sizes>>8) & evenBytes * 0x0001_0001_0001_0001 >> 48)
+// payloadSize adds up the sizes in the tags from the offset from up to to.
+func (p Page) payloadSize(from, to, tagLen int) (size int) {
+	if tagLen > 1 || to < 8 {
+		for ; from < to; from += tagLen {
+			size += readTag(p[from:], tagLen).size()
+		}
+		return size
 	}
-	for ; len(tags) > 0; tags = tags[tagLen:] {
-		size += readTag(tags, tagLen).size()
+	// Four words of six-bit sizes can be added before any byte overflows.
+	tags := p[from:to]
+	for ; len(tags) >= 32; tags = tags[32:] {
+		size += addBytes(sizesIn(tags) + sizesIn(tags[8:]) + sizesIn(tags[16:]) + sizesIn(tags[24:]))
 	}
-	return size
+	sizes := sizesIn(p[to-8:]) >> uint(64-len(tags)%8*8)
+	for ; len(tags) >= 8; tags = tags[8:] {
+		sizes += sizesIn(tags)
+	}
+	return size + addBytes(sizes)
+}
+
+func sizesIn(tags []byte) uint64 {
+	return binary.LittleEndian.Uint64(tags) >> kindBits & 0x3f3f_3f3f_3f3f_3f3f
+}
+
+func addBytes(word uint64) int {
+	const evenBytes = 0x00ff_00ff_00ff_00ff
+	return int((word&evenBytes + word>>8&evenBytes) * 0x0001_0001_0001_0001 >> 48)
 }
 
 // Seek returns a cursor on an item, or at the end for row Len.
@@ -113,35 +124,47 @@ func (p Page) Seek(row, column int) Cursor {
 	tags, marks := p.columns()
 	tagLen := p.tagLen()
 	at := tags + (row*p.Width()+column)*tagLen
-	if at-tags <= marks-at {
-		return Cursor{p, payloadSize(p[tags:at], tagLen), at, tagLen}
+	return Cursor{p, p.payloadAt(tags, at, marks, tagLen), at, tagLen}
+}
+
+// payloadAt returns where the payload of the tag at an offset starts, counting from the nearer end.
+func (p Page) payloadAt(tags, at, marks, tagLen int) int {
+	if at-tags <= max(marks-at, 32) {
+		return p.payloadSize(tags, at, tagLen)
 	}
-	return Cursor{p, tags - payloadSize(p[at:marks], tagLen), at, tagLen}
+	return tags - p.payloadSize(at, marks, tagLen)
 }
 
 // Find returns the row of a keyed page that starts with key, or -1.
 func (p Page) Find(key string) int {
-	row, _ := p.Lookup(key)
-	return row
+	var c Cursor
+	return c.Find(p, key)
+}
+
+// Find is [Page.Find], and puts c on the key.
+func (c *Cursor) Find(p Page, key string) (row int) {
+	if len(p) == 0 {
+		return -1
+	}
+	tags, marks := p.columns()
+	c.page, c.tagLen = p, p.tagLen()
+	for end, want := marks+p.Len(), mark(key); ; row++ {
+		skipped := bytes.IndexByte(p[marks+row:end], want)
+		if skipped < 0 {
+			return -1
+		}
+		row += skipped
+		c.tag = tags + row*p.Width()*c.tagLen
+		if c.at = p.payloadAt(tags, c.tag, marks, c.tagLen); c.Equal(key) {
+			return row
+		}
+	}
 }
 
 // Lookup is Find, and also returns a cursor on the key.
 func (p Page) Lookup(key string) (row int, c Cursor) {
-	if len(p) == 0 {
-		return -1, c
-	}
-	_, at := p.columns()
-	marks, want := p[at:at+p.Len()], mark(key)
-	for ; ; row++ {
-		skipped := bytes.IndexByte(marks[row:], want)
-		if skipped < 0 {
-			return -1, c
-		}
-		row += skipped
-		if c = p.Seek(row, 0); c.Equal(key) {
-			return row, c
-		}
-	}
+	row = c.Find(p, key)
+	return row, c
 }
 
 // TextSize returns a bound on the length of the text of the rows from from up to to.
@@ -155,159 +178,4 @@ func (p Page) TextSize(from, to int) (size int) {
 		size += readTag(b, tagLen).textSize(stemLen)
 	}
 	return size
-}
-
-// Load makes p a copy of data, in its own array if that has room.
-func (p *Page) Load(data []byte) { *p = append((*p)[:0], data...) }
-
-// Clone returns a copy with no spare room.
-func (p Page) Clone() Page { return append(Page(nil), p...) }
-
-// Insert adds a row of items, which becomes the given row.
-func (p *Page) Insert(row int, items ...Item) { p.insert(row, byte(len(items)), items) }
-
-// InsertKeyed is Insert for a page whose rows [Page.Find] finds by their first
-// item, which must be a [Text].
-func (p *Page) InsertKeyed(row int, items ...Item) {
-	p.insert(row, byte(len(items))|keyedFlag, items)
-}
-
-// InsertEach is Insert for many rows of one item.
-func (p *Page) InsertEach(row int, items ...Item) {
-	if len(items) > 0 {
-		p.insert(row, 1, items)
-	}
-}
-
-func (p *Page) insert(row int, shape byte, items []Item) {
-	if len(*p) == 0 {
-		stem := items[0].stem()
-		*p = append(append(*p, stem...), byte(len(stem)), shape, 0, 0)
-	}
-	var buffer [24]tag
-	tags, size, stem := buffer[:0], 0, arena.Text(p.stem())
-	var widest tag
-	for i := range items {
-		t := items[i].tagIn(stem)
-		tags, size, widest = append(tags, t), size+t.size(), widest|t
-	}
-	p.widenFor(widest)
-	c, rows := p.Seek(row, 0), p.Len()+len(items)/int(shape&widthMask)
-	_, marks := p.columns()
-	Reserve(p, size+len(tags)*c.tagLen+int(shape/keyedFlag))
-	if p.keyed() {
-		Splice(p, marks+row, 0, 1)[0] = mark(items[0].text)
-	}
-	room := Splice(p, c.tag, 0, len(tags)*c.tagLen)
-	for i, t := range tags {
-		writeTag(room[i*c.tagLen:], c.tagLen, t)
-	}
-	room = Splice(p, c.at, 0, size)
-	for i, t := range tags {
-		items[i].write(room[:t.size()], t, len(stem))
-		room = room[t.size():]
-	}
-	p.setLen(rows)
-}
-
-// widenFor makes the tags long enough for t.
-func (p *Page) widenFor(t tag) {
-	for tagLen := p.tagLen(); uint64(t)>>(8*tagLen) != 0; tagLen *= 2 {
-		tags, marks := p.columns()
-		Splice(p, marks, 0, marks-tags)
-		column := (*p)[tags:]
-		for at := marks - tags - tagLen; at >= 0; at -= tagLen {
-			writeTag(column[2*at:], 2*tagLen, readTag(column[at:], tagLen))
-		}
-		(*p)[len(*p)-3] += 1 << tagShift
-	}
-}
-
-// Set replaces an item that is not a key.
-func (p *Page) Set(row, column int, item Item) {
-	t := item.tagIn(arena.Text(p.stem()))
-	p.widenFor(t)
-	c, stemLen := p.Seek(row, column), p.stemLen()
-	old := c.current()
-	writeTag((*p)[c.tag:], c.tagLen, t)
-	item.write(Splice(p, c.at, old.size(), t.size()), t, stemLen)
-	Trim(p)
-}
-
-// Delete removes the rows from from up to to.
-func (p *Page) Delete(from, to int) {
-	if rows := p.Len() - (to - from); rows == 0 {
-		*p = (*p)[:0]
-	} else {
-		c := p.Seek(from, 0)
-		tags := (*p)[c.tag:][:(to-from)*p.Width()*c.tagLen]
-		size := payloadSize(tags, c.tagLen)
-		if _, marks := p.columns(); p.keyed() {
-			Splice(p, marks+from, to-from, 0)
-		}
-		Splice(p, c.tag, len(tags), 0)
-		Splice(p, c.at, size, 0)
-		p.setLen(rows)
-	}
-	Trim(p)
-}
-
-// Move takes out the row from, and puts it back as the row to.
-func (p *Page) Move(from, to int) {
-	if from == to {
-		return
-	}
-	// Either way, the rows from low up to middle change places with those up to high.
-	low, middle, high := from, from+1, to+1
-	if to < from {
-		low, middle, high = to, from, from+1
-	}
-	a := p.Seek(low, 0)
-	b := a
-	b.Skip((middle - low) * p.Width())
-	c := b
-	c.Skip((high - middle) * p.Width())
-	rotate((*p)[a.at:c.at], b.at-a.at)
-	rotate((*p)[a.tag:c.tag], b.tag-a.tag)
-	if _, marks := p.columns(); p.keyed() {
-		rotate((*p)[marks+low:marks+high], middle-low)
-	}
-}
-
-// rotate moves the first n bytes of b to its end.
-func rotate(b []byte, n int) {
-	var buffer [96]byte
-	if n <= len(b)-n {
-		head := append(buffer[:0], b[:n]...)
-		copy(b[copy(b, b[n:]):], head)
-		return
-	}
-	tail := append(buffer[:0], b[n:]...)
-	copy(b[len(tail):], b[:n])
-	copy(b, tail)
-}
-
-// Reserve gives *b room for n more bytes, and no more than the allocator's rounding adds.
-func Reserve[B ~[]byte](b *B, n int) {
-	if len(*b)+n > cap(*b) {
-		*b = append(slices.Grow(B(nil), len(*b)+n), *b...)
-	}
-}
-
-// Splice replaces the old bytes at an offset of *b with n others, and returns those to be filled.
-func Splice[B ~[]byte](b *B, at, old, n int) []byte {
-	if n != old {
-		Reserve(b, n-old)
-		tail := (*b)[at+old:]
-		*b = (*b)[:at+n+len(tail)]
-		copy((*b)[at+n:], tail)
-	}
-	return (*b)[at : at+n]
-}
-
-// Trim moves *b to a smaller array if it fills too little of its own.
-func Trim[B ~[]byte](b *B) {
-	if cap(*b) > keptCap && len(*b) < cap(*b)-cap(*b)/5 {
-		*b = append(B(nil), *b...)
-	}
 }

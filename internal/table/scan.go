@@ -59,23 +59,15 @@ func (x *Index) sight(batch []sighting, from uint64) (_ []sighting, next uint64)
 	}
 }
 
-// scan is [Table.Scan] for the ids in x, which it visits highest first, so that
-// a removal renumbers none that is still to come. It reports false, and visits
-// nothing, if the cursor is not one of x's.
+// scan is [Table.Scan] for the ids in x, which visit must leave alone. It reports
+// false, and visits nothing, if the cursor is not one of x's.
 func (x *seededIndex) scan(cursor uint64, count int, hashOf HashOf, visit func(id int)) (next uint64, ok bool) {
-	mark := x.seed.Hash("") >> 33
+	mark := x.seed.Hash("mark") >> 33
 	if cursor != 0 && cursor>>32 != mark {
 		return 0, false
 	}
-	var buffer [2 * BatchLen]int
-	ids := buffer[:0]
-	position := x.Scan(uint32(cursor), count, hashOf, func(id int) { ids = append(ids, id) })
-	slices.Sort(ids)
-	for _, id := range slices.Backward(ids) {
-		visit(id)
+	if position := x.Scan(uint32(cursor), count, hashOf, visit); position != 0 {
+		next = mark<<32 | uint64(position)
 	}
-	if position == 0 {
-		return 0, true
-	}
-	return mark<<32 | uint64(position), true
+	return next, true
 }

@@ -7,6 +7,7 @@ package table
 
 import (
 	"iter"
+	"slices"
 	"unsafe"
 
 	"github.com/cinnabar/cinnabar/internal/number"
@@ -203,12 +204,16 @@ func (t *Table[K, V]) All() iter.Seq[int] {
 // table with no index, or another seed, visits everything and ends the scan.
 func (t *Table[K, V]) Scan(cursor uint64, count int, visit func(id int)) (next uint64) {
 	if t.index != nil {
-		next, ok := t.index.scan(cursor, count, t.hashOf, func(id int) {
-			if id < t.Len() {
-				visit(id)
+		var buffer [2 * BatchLen]int
+		ids := buffer[:0]
+		if next, ok := t.index.scan(cursor, count, t.hashOf, func(id int) { ids = append(ids, id) }); ok {
+			// Highest first, so that a removal renumbers none that is still to come.
+			slices.Sort(ids)
+			for _, id := range slices.Backward(ids) {
+				if id < t.Len() {
+					visit(id)
+				}
 			}
-		})
-		if ok {
 			if next == 0 {
 				t.visitUnindexed(visit)
 			}

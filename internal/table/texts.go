@@ -156,7 +156,7 @@ func (t *Texts) Clone() Texts {
 	return clone
 }
 
-// Scan is [Table.Scan].
+// Scan is [Table.Scan], but visit must not change t.
 func (t *Texts) Scan(cursor uint64, count int, visit func(id int)) (next uint64) {
 	if t.Len() > 0 {
 		if next, ok := t.index.scan(cursor, count, t.hashOf, visit); ok {

@@ -1,8 +1,6 @@
 package value
 
 import (
-	"slices"
-
 	"github.com/cinnabar/cinnabar/internal/packed"
 	"github.com/cinnabar/cinnabar/internal/sample"
 	"github.com/cinnabar/cinnabar/internal/table"
@@ -102,6 +100,14 @@ func (e *elements) Scan(cursor uint64, count int, parts Parts, visit func(i int,
 	})
 }
 
+// ScanLen returns room enough for most steps of a scan.
+func (e *elements) ScanLen(count int) int {
+	if e.large == nil {
+		return e.Len()
+	}
+	return min(count, e.Len()) + 6
+}
+
 // Sample visits up to count different elements at random, or -count with repeats.
 func (e *elements) Sample(count int, parts Parts, visit func(name, text string)) {
 	var buffer [table.BatchLen]uint32
@@ -144,17 +150,17 @@ func (e *elements) FindEach(names []string, parts Parts, visit func(index int, t
 	if parts&Texts != 0 {
 		block = e.blockFor(len(names), parts)
 	}
-	index := 0
-	for batch := range slices.Chunk(names, len(positions)) {
-		e.findBatch(batch, positions[:])
-		for _, i := range positions[:len(batch)] {
-			if text := ""; i >= 0 {
-				if parts&Texts != 0 {
-					_, text = e.at(i, Texts, &block)
-				}
-				visit(index, text)
-			}
-			index++
+	for index := range names {
+		if index%len(positions) == 0 {
+			e.findBatch(names[index:min(index+len(positions), len(names))], positions[:])
+		}
+		switch i := positions[index%len(positions)]; {
+		case i < 0:
+		case parts&Texts == 0:
+			visit(index, "")
+		default:
+			_, text := e.at(i, Texts, &block)
+			visit(index, text)
 		}
 	}
 }

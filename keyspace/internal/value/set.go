@@ -1,6 +1,9 @@
 package value
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+	"slices"
+)
 
 // Set is a Redis set.
 type Set struct{ elements }
@@ -11,6 +14,25 @@ func SetOf(s Stored) *Set {
 		return set
 	}
 	return &Set{elements{page: s.Inline}}
+}
+
+// newSet returns a set of members that all differ, faster than adding each would.
+func newSet(members []string) *Set {
+	s := new(Set)
+	switch {
+	case len(members) > maxPacked:
+		s.large = new(largeElements)
+		s.large.Reserve(len(members))
+		s.large.PutEach(members)
+	case slices.ContainsFunc(members, func(member string) bool { return len(member) > maxShort }),
+		!slices.ContainsFunc(members, func(member string) bool { return !contentOf(member).IsInt }):
+		for _, member := range members {
+			s.Add(nil, member)
+		}
+	default:
+		s.page.AppendKeys(members)
+	}
+	return s
 }
 
 // Form implements [Value].

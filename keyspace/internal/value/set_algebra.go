@@ -26,7 +26,10 @@ func (op SetOp) Members(sets []Set) []string {
 	if !allInts(sets) {
 		return gather(combine(op, sets, asTexts))
 	}
-	ints := gather(combine(op, sets, asInts))
+	return spellAll(gather(combine(op, sets, asInts)))
+}
+
+func spellAll(ints []int64) []string {
 	members := make([]string, len(ints))
 	var block packed.Block
 	block.Expect(8 * len(ints))
@@ -46,24 +49,16 @@ func (op SetOp) Count(sets []Set, limit int) int {
 
 // Collect returns the result as a new set, whose members have no deadlines.
 func (op SetOp) Collect(sets []Set) *Set {
+	if !allInts(sets) {
+		return newSet(gather(combine(op, sets, asTexts)))
+	}
+	ints := gather(combine(op, sets, asInts))
+	if len(ints) > maxPacked {
+		return newSet(spellAll(ints))
+	}
 	s := new(Set)
-	if allInts(sets) {
-		if ints := gather(combine(op, sets, asInts)); len(ints) <= maxPacked {
-			slices.Sort(ints)
-			s.ints().Fill(ints)
-			return s
-		}
-	}
-	members := op.Members(sets)
-	if len(members) > maxPacked {
-		s.large = new(largeElements)
-		s.large.Reserve(len(members))
-		s.large.PutEach(members)
-		return s
-	}
-	for _, member := range members {
-		s.Add(nil, member)
-	}
+	slices.Sort(ints)
+	s.ints().Fill(ints)
 	return s
 }
 
@@ -124,10 +119,9 @@ func (o *intOperand) Read(from int, batch []int64) {
 }
 
 func (o *intOperand) Sift(batch []int64, inside bool) []int64 {
-	return slices.DeleteFunc(batch, func(n int64) bool {
-		_, found := o.ints().Search(n)
-		return found != inside
-	})
+	var positions [table.BatchLen]int
+	o.ints().FindEach(batch, positions[:])
+	return algebra.Keep(batch, positions[:], inside)
 }
 
 // ScoredSet lets a Set be an operand of the zset package: every member scores 1.

@@ -153,3 +153,21 @@ func firstDifference(got, want string) error {
 	key := got[max(strings.LastIndexByte(got[:i], '\n'), 0):]
 	return fmt.Errorf("at %.20s\n got %.200s\nwant %.200s", key, got[max(i-40, 0):], want[max(i-40, 0):])
 }
+
+// Members that are known out of order must not stand in for those between.
+func TestATransactionPopsPastWhatItHasFetched(t *testing.T) {
+	c, db := redisServer.emptied(t).connect(t), local(t, keyspace.Options{})
+	drain := func(s keyspace.Store) (popped []any) {
+		fillPadded(t, s)
+		check(t, s.Update(filled, func(tx *keyspace.Tx) error {
+			must(tx.ZAdd("{k}zset", keyspace.Z{Member: "new", Score: 5}, keyspace.Z{Member: "0", Score: 4}))
+			for range padding / 2 {
+				popped = append(popped, must(tx.ZPopMinCount("{k}zset", 1)), must(tx.ZPopMaxCount("{k}zset", 1)),
+					must(tx.LPopCount("{k}list", 1)), must(tx.RPopCount("{k}list", 1)))
+			}
+			return nil
+		}))
+		return append(popped, describe(t, s))
+	}
+	check(t, firstDifference(fmt.Sprint(drain(c)), fmt.Sprint(drain(db))))
+}

@@ -17,9 +17,11 @@ import (
 // of the same names. A bad argument is reported by Apply.
 //
 // A Batch may be applied many times, and by several goroutines at once.
-type Batch struct{ batchSteps }
+type Batch struct {
+	batchSteps //nolint:unused // batch.Of reaches it
+}
 
-type batchSteps = batch.Holder
+type batchSteps = batch.Holder //nolint:unused // Batch embeds it
 
 func (b *Batch) guard(s batch.Step) { batch.Of(b).Guards = b.add(batch.Of(b).Guards, s) }
 func (b *Batch) write(s batch.Step) { batch.Of(b).Writes = b.add(batch.Of(b).Writes, s) }

@@ -20,9 +20,10 @@ type namedPart struct {
 func toElements(kind keyspace.Type, texts []string) (elements []element) {
 	for three := range slices.Chunk(texts, 3) {
 		e := element{name: three[0], value: three[1]}
-		if kind == keyspace.TypeZSet {
+		switch kind {
+		case keyspace.TypeZSet:
 			e.value, e.score = "", toScore(e.value)
-		} else if kind == keyspace.TypeHash {
+		case keyspace.TypeHash:
 			e.deadline = toDeadline(toInt(three[2])).Deadline
 		}
 		elements = append(elements, e)

@@ -27,10 +27,10 @@ type spec struct {
 type family struct {
 	name string
 	shape
-	add   func(db *keyspace.DB, c *call) error
-	line  string // add on a server
-	specs []spec
-	goal  goal // against the servers, if it is more than to match them
+	add     func(db *keyspace.DB, c *call) error
+	line    string // add on a server
+	specs   []spec
+	speedup float64 // the goal against the servers, if it is more than to match them
 }
 
 // serversStep has a scan look at as many elements as a server does by default.
@@ -104,7 +104,7 @@ func (b *bench) commandRow(subject string, sp spec, g goal, setUp func() (db *ke
 		r := newRace(b, draw, overCalls(func(c *call) int { check(sp.run(db, c)); return 0 }))
 		for _, s := range b.servers {
 			if steps := s.parse(sp.line); steps != nil {
-				r.entrants = append(r.entrants, entrant[call]{name: s.name, goal: cmp.Or(g, times(1)), unchecked: true,
+				r.entrants = append(r.entrants, entrant[call]{name: s.name, goal: g, unchecked: true,
 					run: func(calls []call) (time.Duration, int) {
 						k := len(steps)
 						return s.time(len(calls)*k, func(i int) command { return calls[i/k].command(steps[i%k]) }, nil)
@@ -131,7 +131,7 @@ func (f family) rows(b *bench, s size) {
 		}
 	}
 	for _, sp := range f.specs {
-		b.commandRow(fmt.Sprintf("%s %v", f.name, s), sp, f.goal, func() (*keyspace.DB, func() []call) {
+		b.commandRow(fmt.Sprintf("%s %v", f.name, s), sp, times(cmp.Or(f.speedup, 1)), func() (*keyspace.DB, func() []call) {
 			p := source()
 			if strings.Contains(sp.line, " other") {
 				loadOther()

@@ -1,7 +1,9 @@
 package main
 
+import "fmt"
+
 var _ = register(family{
-	name: "HyperLogLog", shape: plainShape, line: "PFADD $key $member", goal: times(2),
+	name: "HyperLogLog", shape: plainShape, line: "PFADD $key $member", speedup: 2,
 	add: func(db *database, c *call) error { return err2(db.PFAdd(c.key, c.member)) },
 	specs: []spec{
 		{"PFCount", reads, "PFCOUNT $key", func(db *database, c *call) error { return err2(db.PFCount(c.key)) }},
@@ -15,3 +17,33 @@ var _ = register(family{
 		}},
 	},
 })
+
+func init() {
+	suites["wide"] = append(suites["wide"], over(sketchMemoryRow, ten, thousand, million)...)
+}
+
+// sketchMemoryRow copies one key many times, after which each has an element of its own.
+func sketchMemoryRow(b *bench, s size) {
+	b.row(fmt.Sprintf("memory HyperLogLog of %v, a key", s), func() result {
+		keys, n := b.n(2*thousand), b.n(s)
+		return b.newFootprint(keys, goal{}, inDB(n+2*keys, func(db *database, i int) {
+			switch to := key((i-n)/2 + 1); {
+			case i < n:
+				must(db.PFAdd(key(0), value(i)))
+			case (i-n)%2 == 0:
+				must(db.Copy(key(0), to))
+			default:
+				must(db.PFAdd(to, to))
+			}
+		})).againstServers(times(1), n+2*keys, func(i int) command {
+			switch to := key((i-n)/2 + 1); {
+			case i < n:
+				return command{"PFADD", key(0), value(i)}
+			case (i-n)%2 == 0:
+				return command{"COPY", key(0), to}
+			default:
+				return command{"PFADD", to, to}
+			}
+		}).result
+	})
+}

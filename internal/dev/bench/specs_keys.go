@@ -54,6 +54,12 @@ var keySpecs = []spec{
 		return db.Update([]string{c.key}, func(tx *keyspace.Tx) error { return tx.Set(c.key, c.fresh, 0) })
 	}},
 	{"Update, a transfer", writes, "DECRBY $counter 5; INCRBY $dst 5", transfer},
+	{"Apply, a guard and a Set", writes, "GET $key; SET $key $fresh", func(db *database, c *call) error {
+		var b keyspace.Batch
+		b.IfEqual(c.key, c.value)
+		b.Set(c.key, c.fresh, 0)
+		return db.Apply(&b)
+	}},
 	{"Set", writes, "SET $key $fresh EX 3600", func(db *database, c *call) error { return db.Set(c.key, c.fresh, ttl) }},
 	{"SetNX", writes, "SET $dst $value NX", func(db *database, c *call) error { return err2(db.SetNX(c.dst, c.value, 0)) }},
 	{"SetWith", writes, "SET $key $fresh XX KEEPTTL", func(db *database, c *call) error {

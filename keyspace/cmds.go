@@ -235,6 +235,43 @@ type Cmds interface {
 	GeoSearchStore(dst, src string, shape geo.Shape) (int, error)
 	GeoSearchStoreWith(dst, src string, shape geo.Shape, opts GeoSearchStoreOptions) (int, error)
 
+	// Streams.
+
+	XAdd(key string, fields ...Field) (StreamID, error)
+	XAddWith(key string, opts XAddOptions, fields ...Field) (id StreamID, added bool, err error)
+	XLen(key string) (n int, err error)
+	XRange(key string, first, last StreamID) ([]StreamEntry, error)
+	XRevRange(key string, last, first StreamID) ([]StreamEntry, error)
+	XRangeWith(key string, first, last StreamID, opts XRangeOptions) (entries []StreamEntry, err error)
+	XSetID(key string, last StreamID) error
+	XSetIDWith(key string, last StreamID, opts XSetIDOptions) error
+	XClaim(key, group, consumer string, minIdle time.Duration, ids ...StreamID) ([]StreamEntry, error)
+	XClaimWith(key, group, consumer string, opts XClaimOptions, ids ...StreamID) ([]StreamEntry, error)
+	XAutoClaim(key, group, consumer string, minIdle time.Duration, start StreamID) (XAutoClaimResult, error)
+	XAutoClaimWith(key, group, consumer string, opts XAutoClaimOptions) (XAutoClaimResult, error)
+	XDel(key string, ids ...StreamID) (int, error)
+	XDelEx(key string, policy RefPolicy, ids ...StreamID) ([]EntryOutcome, error)
+	XAckDel(key, group string, policy RefPolicy, ids ...StreamID) ([]EntryOutcome, error)
+	XTrim(key string, maxLen int) (int, error)
+	XTrimWith(key string, opts XTrimOptions) (int, error)
+	XReadGroup(key, group, consumer string, count int) ([]StreamEntry, error)
+	XReadGroupWith(group, consumer string, opts XReadGroupOptions, from ...GroupPosition) ([]StreamEntries, error)
+	XGroupCreate(key, group string, after StreamID) error
+	XGroupCreateWith(key, group string, opts XGroupOptions) error
+	XGroupSetID(key, group string, after StreamID) error
+	XGroupSetIDWith(key, group string, opts XGroupOptions) error
+	XGroupDestroy(key, group string) (bool, error)
+	XGroupCreateConsumer(key, group, consumer string) (bool, error)
+	XGroupDelConsumer(key, group, consumer string) (pending int, err error)
+	XAck(key, group string, ids ...StreamID) (int, error)
+	XInfoStream(key string) (StreamInfo, error)
+	XInfoGroups(key string) ([]GroupInfo, error)
+	XInfoConsumers(key, group string) ([]ConsumerInfo, error)
+	XPending(key, group string) (PendingSummary, error)
+	XPendingRange(key, group string, first, last StreamID, opts XPendingOptions) ([]PendingEntry, error)
+	XRead(key string, after StreamID, count int) ([]StreamEntry, error)
+	XReadWith(opts XReadOptions, from ...StreamPosition) ([]StreamEntries, error)
+
 	// HyperLogLog.
 
 	PFAdd(key string, elements ...string) (changed bool, err error)
@@ -274,6 +311,13 @@ type BlockingCmds interface {
 	BZPopMin(ctx context.Context, keys ...string) (key string, member Z, err error)
 	BZPopMax(ctx context.Context, keys ...string) (key string, member Z, err error)
 	BZMPop(ctx context.Context, end ZEnd, count int, keys ...string) (key string, members []Z, err error)
+
+	// Streams.
+
+	BXReadGroup(ctx context.Context, key, group, consumer string, count int) ([]StreamEntry, error)
+	BXReadGroupWith(ctx context.Context, group, consumer string, opts XReadGroupOptions, from ...GroupPosition) (found []StreamEntries, err error)
+	BXRead(ctx context.Context, key string, after StreamID, count int) ([]StreamEntry, error)
+	BXReadWith(ctx context.Context, opts XReadOptions, from ...StreamPosition) (found []StreamEntries, err error)
 
 	// Delay queues and rate limits.
 

@@ -54,5 +54,7 @@ func TestEveryEnumHasNames(t *testing.T) {
 	check[keyspace.SyncMode](t, "always everysec")
 	check[keyspace.TTLState](t, "missing persistent expiring")
 	check[keyspace.Type](t, "none string hash list set zset stream")
+	check[keyspace.RefPolicy](t, "keepref delref acked")
+	check[keyspace.EntryOutcome](t, "missing deleted referenced")
 	check[keyspace.ZEnd](t, "lowest highest")
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/cinnabar/cinnabar/keyspace"
-	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
 )
 
 // CopyOptions are the options of [Copy].
@@ -40,7 +39,7 @@ const copyWorkers = 16 // keys under way at once, to overlap their round trips
 //
 // It is no snapshot. A key that changes meanwhile may be copied as a mixture of
 // its states, so stop the writers first. Keys of a type that a DB lacks, such as
-// streams, are skipped, and give [errors.ErrUnsupported] once the rest are done.
+// a module's, are skipped, and give [errors.ErrUnsupported] once the rest are done.
 func Copy(ctx context.Context, dst, src keyspace.Store, opts CopyOptions) (CopyStats, error) {
 	if ctx == nil {
 		return CopyStats{}, errNilContext
@@ -155,11 +154,12 @@ func (j *copier) copy(ctx context.Context, key string) (copied bool, err error) 
 	}
 	s := stage{dst: j.dst, name: scratchKey(key)}
 	defer s.discard()
-	l, ok := layouts[t]
-	if !ok {
-		return false, engine.KeyError(key, errOtherType)
+	if l, ok := layouts[t]; ok {
+		err = s.fill(l, l.parts(j.src, key), progress)
+	} else if err = (streamCopy{&s, j.src, key, progress}).run(); isGone(err) {
+		return false, errScratchLost // the next try finds what is left
 	}
-	if err := s.fill(l, l.parts(j.src, key), progress); err != nil {
+	if err != nil {
 		return false, err
 	}
 	return j.finish(key, func(deadline time.Time) (bool, error) { return s.publish(key, deadline, j.Replace) })

@@ -118,7 +118,7 @@ func TestCopyReportsWhatItCannotCopy(t *testing.T) {
 	c, db := on.connect(t), local(t, keyspace.Options{})
 	fill(t, c)
 	want := exactly(c)
-	check(t, on.dial(t).Do(t.Context(), "xadd", "events", "*", "a", "b").Err())
+	check(t, on.dial(t).Do(t.Context(), "arset", "events", 0, "a").Err())
 	stats, err := remote.Copy(t.Context(), db, c, remote.CopyOptions{})
 	if !errors.Is(err, errors.ErrUnsupported) || !strings.Contains(fmt.Sprint(err), "events") || stats.Skipped != 1 || exactly(db) != want {
 		t.Errorf("Copy() = %+v, %v, and gave %s", stats, err, exactly(db))

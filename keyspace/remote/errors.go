@@ -40,12 +40,19 @@ var replyErrors = []struct {
 	{"One or more scores can't be converted", keyspace.ErrNotFloat},
 	{"applied increment would overflow", keyspace.ErrOverflow},
 	{"value cannot be Infinity", keyspace.ErrOverflow},
+	{"NOGROUP", keyspace.ErrNoSuchGroup},
+	{"UNBLOCKED the stream key no longer exists", keyspace.ErrNoSuchGroup},
+	{"BUSYGROUP", keyspace.ErrGroupExists},
+	{"The XGROUP subcommand requires the key to exist", keyspace.ErrNoSuchKey},
+	{"The ID specified in X", keyspace.ErrIDTooSmall},
+	{"The entries_added specified in XSETID", keyspace.ErrOutOfRange},
+	{"The stream has exhausted", keyspace.ErrOverflow},
 	// The scripts' own.
 	{"FULL", keyspace.ErrFull},
 	{"NOMEMBER", keyspace.ErrNoSuchMember},
 }
 
-var errOtherType = fmt.Errorf("%w: the key is not a string, hash, list, set or sorted set", errors.ErrUnsupported)
+var errOtherType = fmt.Errorf("%w: the key is not a string, hash, list, set, sorted set or stream", errors.ErrUnsupported)
 
 // translate turns an error from go-redis into the keyspace's.
 func translate(err error, wrote bool) error {

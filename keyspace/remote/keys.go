@@ -21,7 +21,7 @@ func (c *Client) Type(key string) (keyspace.Type, error) {
 }
 
 func typeNamed(name string) (keyspace.Type, error) {
-	for t := range keyspace.TypeZSet + 1 {
+	for t := range keyspace.TypeStream + 1 {
 		if t.String() == name {
 			return t, nil
 		}

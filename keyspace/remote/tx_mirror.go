@@ -82,6 +82,8 @@ func (k *replica) newPart(of keyspace.Type) part {
 		return newNamedPart(k, of)
 	case keyspace.TypeZSet:
 		return newSortedPart(k)
+	case keyspace.TypeStream:
+		return &streamPart{replica: k, server: newStreamState()}
 	}
 	return nil
 }

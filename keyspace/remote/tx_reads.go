@@ -28,8 +28,8 @@ func (txTooLarge) Error() string {
 }
 
 var (
-	fetchScript  = readScript(lua("reads", "fetch"))
-	commitScript = newPerformer("reads", "commit")
+	fetchScript  = readScript(lua("reads", "stream", "fetch"))
+	commitScript = newPerformer("reads", "stream", "commit")
 )
 
 // reads are what one run of a transaction has learnt from the server. Each

@@ -118,6 +118,10 @@ func (l leeway) equal(got, want reply) bool {
 	case string:
 		text, ok := want.(string)
 		return ok && withoutCachedCount(got) == withoutCachedCount(text)
+	case unspecified:
+		return true
+	case lag:
+		return want == nil || want == int64(got) || want == got
 	case moment:
 		n, ok := want.(int64)
 		slack := int64(l.clock / got.unit)

@@ -131,11 +131,13 @@ func compareWithDB(t *testing.T, client *remote.Client, db *keyspace.DB, lines [
 	// Where a DB is right and Redis is not, remote follows the DB in these.
 	corrected := []string{"GETRANGE", "BITCOUNT", "BITPOS", "BITFIELD", "LSET", "HEXPIRE", "HPEXPIRE"}
 	agree := func(line []string) bool {
-		if undefined(local, line) && !slices.Contains(corrected, line[0]) {
+		if undefined(local, line) && !slices.Contains(corrected, line[0]) || differsByServer(local, line) {
 			return true
 		}
 		want := try(local, line)
 		switch {
+		case want.got == nil && line[0] == "XREADGROUP" && want.ask[0] == "EVAL":
+			line = want.ask[3:] // which does not wait, but adds the consumer
 		case want.got == nil && want.ask[0] == "EVAL" && want.ask[1] == noWaitScript:
 			return true // the server would wait
 		case line[0] == "SPOP" && len(elements(want.got)) > 0: // each would draw its own

@@ -21,6 +21,12 @@ type moment struct {
 	absolute bool
 }
 
+// An unspecified reply is a detail of Redis's implementation, and equals any.
+type unspecified struct{}
+
+// A lag also equals nil, with which Redis says that it cannot tell.
+type lag int64
+
 // plain is the reply for a value that has only one form in RESP2.
 func plain[T any](v T) reply {
 	switch v := any(v).(type) {

@@ -24,7 +24,7 @@ func writeMethods(t *testing.T) (writes []string) {
 		var reads, refused bool
 		for try := 0; try < 500 && !refused && (!reads || try < 30); try++ {
 			err := db.ViewAll(func(tx *keyspace.Tx) error { return c.call(tx, name) })
-			reads, refused = reads || err == nil, errors.Is(err, keyspace.ErrReadOnly)
+			reads, refused = reads || err == nil || errors.Is(err, keyspace.ErrNoSuchKey) || errors.Is(err, keyspace.ErrNoSuchGroup), errors.Is(err, keyspace.ErrReadOnly)
 		}
 		if refused && name == "Publish" { // it changes no key, and package keyspace tests its rollback
 			continue

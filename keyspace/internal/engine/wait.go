@@ -20,6 +20,8 @@ type Wait struct {
 	Line    string
 	Sources []string // the keys to wait on
 	Keys    []string // those and any others that it uses
+	// Arrive, if set, runs before the first try, even if others are ahead.
+	Arrive func(op *Op) error
 }
 
 // Try is the ordinary command behind a blocking one, on the sources at which it
@@ -84,7 +86,10 @@ func (a *Access) Wait(ctx context.Context, wait Wait, try Try) error {
 		finished, retryAt := true, int64(never)
 		err := a.WriteKeys(w.Keys, func(op *Op) (err error) {
 			finished = false
-			if err = ctx.Err(); err == nil {
+			if err = ctx.Err(); err == nil && w.places == nil && w.Arrive != nil {
+				err = w.Arrive(op)
+			}
+			if err == nil {
 				if sources := w.turns(op); len(sources) > 0 {
 					finished, retryAt, err = try(op, sources)
 				}

@@ -34,6 +34,8 @@ type Need struct {
 	// The range of a sorted set. With neither, it is all of the elements.
 	Scores  *zset.Interval[float64]
 	Members *zset.Interval[string]
+
+	Stream StreamNeed // with Names
 }
 
 // A Source has the keys of a transaction.

@@ -112,6 +112,7 @@ var forms = [Forms]struct {
 	ListForm:    {ListKind, func() Value { return new(List) }},
 	SetForm:     {SetKind, func() Value { return new(Set) }},
 	ZSetForm:    {ZSetKind, func() Value { return new(ZSet) }},
+	StreamForm:  {StreamKind, func() Value { return new(Stream) }},
 }
 
 // Kind returns the type that f is a form of.

@@ -7,6 +7,7 @@ if changed then return {'conflict', changed} end
 local time = redis.call('time')
 local bytes, reply = tonumber(nextArg()), {'', time[1] * 1e6 + time[2]}
 local function add(texts)
+	if texts.tooLarge then return false end
 	bytes = bytes - bytesOf(texts)
 	if bytes >= 0 then reply[#reply + 1] = {digest(texts), texts} end
 	return bytes >= 0

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"math"
 	"slices"
@@ -23,6 +24,7 @@ var readers = map[keyspace.Type]reader{
 	keyspace.TypeHash:   {(*keyspace.Tx).HLen, readHash},
 	keyspace.TypeSet:    {(*keyspace.Tx).SCard, readSet},
 	keyspace.TypeZSet:   {(*keyspace.Tx).ZCard, readZSet},
+	keyspace.TypeStream: {(*keyspace.Tx).XLen, readStream},
 }
 
 // text is a JSON string, or {"base64": ...} for bytes that a string would mangle.
@@ -60,10 +62,10 @@ type element struct {
 	Deadline string `json:"deadline,omitzero"`
 }
 
-func convert[From, To any](from []From, to func(int, From) To) []To {
+func convert[From, To any](from []From, to func(From) To) []To {
 	converted := make([]To, len(from))
 	for i, v := range from {
-		converted[i] = to(i, v)
+		converted[i] = to(v)
 	}
 	return converted
 }
@@ -75,37 +77,54 @@ func readString(tx *keyspace.Tx, key string) (any, error) {
 
 func readList(tx *keyspace.Tx, key string) (any, error) {
 	values, err := tx.LRange(key, 0, -1)
-	return convert(values, func(_ int, v string) text { return text(v) }), err
+	return convert(values, func(v string) text { return text(v) }), err
 }
 
 func readHash(tx *keyspace.Tx, key string) (any, error) {
-	names, err := tx.HKeys(key)
-	if err != nil {
-		return nil, err
+	stored, err := tx.HGetAll(key)
+	slices.SortFunc(stored, func(a, b keyspace.Field) int { return cmp.Compare(a.Name, b.Name) })
+	fields, err := withDeadlines(key, convert(stored, func(f keyspace.Field) string { return f.Name }), err, tx.HExpireTime)
+	for i := range fields {
+		fields[i].Value = new(text(stored[i].Value))
 	}
-	slices.Sort(names)
-	deadlines, err := tx.HExpireTime(key, names...)
-	if err != nil {
-		return nil, err
-	}
-	fields := make([]element, len(names))
-	for i, name := range names {
-		value, _, err := tx.HGet(key, name)
-		if err != nil {
-			return nil, err
-		}
-		fields[i] = element{Name: text(name), Value: new(text(value)), Deadline: timestamp(deadlines[i].Deadline)}
-	}
-	return fields, nil
+	return fields, err
 }
 
 func readSet(tx *keyspace.Tx, key string) (any, error) {
-	members, err := tx.SMembers(key)
-	slices.Sort(members)
-	return convert(members, func(_ int, m string) element { return element{Name: text(m)} }), err
+	names, err := tx.SMembers(key)
+	slices.Sort(names)
+	return withDeadlines(key, names, err, tx.SExpireTime)
 }
 
 func readZSet(tx *keyspace.Tx, key string) (any, error) {
-	members, err := tx.ZRange(key, 0, -1)
-	return convert(members, func(_ int, z keyspace.Z) element { return element{Name: text(z.Member), Score: new(score(z.Score))} }), err
+	scored, err := tx.ZRange(key, 0, -1)
+	members, err := withDeadlines(key, convert(scored, func(z keyspace.Z) string { return z.Member }), err, tx.ZExpireTime)
+	for i := range members {
+		members[i].Score = new(score(scored[i].Score))
+	}
+	return members, err
 }
+
+// withDeadlines makes elements of names, unless reading those gave err.
+func withDeadlines(key string, names []string, err error, expireTime func(string, ...string) ([]keyspace.FieldDeadline, error)) ([]element, error) {
+	if err != nil {
+		return nil, err
+	}
+	deadlines, err := expireTime(key, names...)
+	elements := make([]element, len(deadlines))
+	for i, d := range deadlines {
+		elements[i] = element{Name: text(names[i]), Deadline: timestamp(d.Deadline)}
+	}
+	return elements, err
+}
+
+func readStream(tx *keyspace.Tx, key string) (any, error) {
+	type entry struct {
+		ID     string    `json:"id"`
+		Fields []element `json:"fields"`
+	}
+	entries, err := tx.XRange(key, keyspace.StreamID{}, keyspace.MaxStreamID)
+	return convert(entries, func(e keyspace.StreamEntry) entry { return entry{e.ID.String(), convert(e.Fields, field)} }), err
+}
+
+func field(f keyspace.Field) element { return element{Name: text(f.Name), Value: new(text(f.Value))} }

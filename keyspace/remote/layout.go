@@ -1,7 +1,10 @@
 package remote
 
 import (
+	"errors"
+	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"time"
 
@@ -40,9 +43,14 @@ type layout struct {
 	length func(s keyspace.Store, key string) (int, error)
 
 	// These are nil if elements cannot expire.
-	deadlines func(src keyspace.Store, key string, names ...string) ([]keyspace.FieldDeadline, error)
-	expireAt  func(dst keyspace.Store, key string, deadline time.Time, names ...string) ([]keyspace.FieldOutcome, error)
+	deadlines deadlinesFunc[keyspace.Store]
+	expireAt  expireFunc[keyspace.Store]
 }
+
+type (
+	deadlinesFunc[S any] func(src S, key string, names ...string) ([]keyspace.FieldDeadline, error)
+	expireFunc[S any]    func(dst S, key string, deadline time.Time, names ...string) ([]keyspace.FieldOutcome, error)
+)
 
 var layouts = map[keyspace.Type]layout{
 	keyspace.TypeString: {
@@ -72,14 +80,18 @@ var layouts = map[keyspace.Type]layout{
 		add: func(dst keyspace.Store, key string, part []element) (int, error) {
 			return dst.SAdd(key, namesOf(part)...)
 		},
-		length: keyspace.Store.SCard,
+		length:    keyspace.Store.SCard,
+		deadlines: memberDeadlines((*keyspace.DB).SExpireTime),
+		expireAt:  expireMembers((*keyspace.DB).SExpireAt),
 	},
 	keyspace.TypeZSet: {
 		read: scanning(keyspace.Store.ZScan, func(z keyspace.Z) element { return element{name: z.Member, score: z.Score} }),
 		add: func(dst keyspace.Store, key string, part []element) (int, error) {
 			return dst.ZAdd(key, convert(part, func(e element) keyspace.Z { return keyspace.Z{Member: e.name, Score: e.score} })...)
 		},
-		length: keyspace.Store.ZCard,
+		length:    keyspace.Store.ZCard,
+		deadlines: memberDeadlines((*keyspace.DB).ZExpireTime),
+		expireAt:  expireMembers((*keyspace.DB).ZExpireAt),
 	},
 	keyspace.TypeHash: {
 		read: scanning(keyspace.Store.HScan, func(f keyspace.Field) element { return element{name: f.Name, value: f.Value} }),
@@ -90,6 +102,28 @@ var layouts = map[keyspace.Type]layout{
 		deadlines: keyspace.Store.HExpireTime,
 		expireAt:  keyspace.Store.HExpireAt,
 	},
+}
+
+var errMemberDeadlines = fmt.Errorf("%w: its members have deadlines, which a server cannot keep", errors.ErrUnsupported)
+
+// memberDeadlines extends a DB's method to a server, where members have none.
+func memberDeadlines(read deadlinesFunc[*keyspace.DB]) deadlinesFunc[keyspace.Store] {
+	return func(src keyspace.Store, key string, names ...string) ([]keyspace.FieldDeadline, error) {
+		if db, ok := src.(*keyspace.DB); ok {
+			return read(db, key, names...)
+		}
+		return slices.Repeat([]keyspace.FieldDeadline{{State: keyspace.Persistent}}, len(names)), nil
+	}
+}
+
+// expireMembers extends a DB's method to a server, which must refuse.
+func expireMembers(expire expireFunc[*keyspace.DB]) expireFunc[keyspace.Store] {
+	return func(dst keyspace.Store, key string, deadline time.Time, names ...string) ([]keyspace.FieldOutcome, error) {
+		if db, ok := dst.(*keyspace.DB); ok {
+			return expire(db, key, deadline, names...)
+		}
+		return nil, errMemberDeadlines
+	}
 }
 
 // scanning makes a layout's read from a scan.

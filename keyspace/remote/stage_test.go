@@ -2,6 +2,7 @@ package remote_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -106,5 +107,29 @@ func TestCopyDropsFieldsThatExpireOnTheWay(t *testing.T) {
 	}})
 	if err != nil || must(c.DBSize()) != 0 {
 		t.Errorf("Copy() = %v, and left %q", err, must(c.Keys("*")))
+	}
+}
+
+func TestCopyKeepsTheDeadlinesOfMembersOrRefusesTheKey(t *testing.T) {
+	src, dst := local(t, keyspace.Options{}), local(t, keyspace.Options{})
+	fillSet(src, "guests")
+	must(src.SExpireAt("guests", farOff, "m1500"))
+	must(src.ZAdd("scores", keyspace.Z{Member: "a"}, keyspace.Z{Member: "b"}))
+	must(src.ZExpireAt("scores", farOff, "a"))
+	must(remote.Copy(t.Context(), dst, src, remote.CopyOptions{}))
+	for _, got := range [][]keyspace.FieldDeadline{must(dst.SExpireTime("guests", "m1500", "m1")), must(dst.ZExpireTime("scores", "a", "b"))} {
+		if !got[0].Deadline.Equal(farOff) || got[1].State != keyspace.Persistent {
+			t.Errorf("the deadlines are %v", got)
+		}
+	}
+
+	must(src.SAdd("plains", "a"))
+	for key, match := range map[string]string{"guests": "[gp]*", "scores": "[sp]*"} {
+		c := redisServer.emptied(t).connect(t)
+		stats, err := remote.Copy(t.Context(), c, src, remote.CopyOptions{Match: match})
+		if keys := must(c.Keys("*")); !errors.Is(err, errors.ErrUnsupported) || !strings.Contains(err.Error(), strconv.Quote(key)) ||
+			stats.Skipped != 1 || fmt.Sprint(keys) != "[plains]" {
+			t.Errorf("Copy() = %+v, %v, and left %q", stats, err, keys)
+		}
 	}
 }

@@ -24,22 +24,25 @@ type CopyOptions struct {
 // CopyStats are the totals of a [Copy].
 type CopyStats struct {
 	Copied  int   // keys
-	Skipped int   // keys that dst had already, that went meanwhile, or of another type
+	Skipped int   // keys that dst had already, that went meanwhile, or that it cannot hold
 	Bytes   int64 // of the strings, elements and fields read
 }
 
 const copyWorkers = 16 // keys under way at once, to overlap their round trips
 
-// Copy copies the keys of src to dst, with their deadlines and those of hash
-// fields. Either may be a [keyspace.DB] or a [Client].
+// Copy copies the keys of src to dst, with their deadlines and those of fields
+// and members. Either may be a [keyspace.DB] or a [Client].
 //
 // Each key appears in dst whole or not at all: a value is streamed into a
 // scratch key named "KEY:cinnabar:scratch:...", which is then renamed. After an
 // error, the keys that were copied stay, and another Copy skips them.
 //
 // It is no snapshot. A key that changes meanwhile may be copied as a mixture of
-// its states, so stop the writers first. Keys of a type that a DB lacks, such as
-// a module's, are skipped, and give [errors.ErrUnsupported] once the rest are done.
+// its states, so stop the writers first.
+//
+// A key that dst cannot hold is skipped: one of a module's type, or one whose
+// members have deadlines if dst is a server. Once the rest are done, the error is
+// [errors.ErrUnsupported] and names the first.
 func Copy(ctx context.Context, dst, src keyspace.Store, opts CopyOptions) (CopyStats, error) {
 	if ctx == nil {
 		return CopyStats{}, errNilContext
@@ -96,7 +99,7 @@ type copier struct {
 
 	mu          sync.Mutex // guards the rest, and calls of Progress
 	stats       CopyStats
-	unsupported error // about the first key of another type
+	unsupported error // about the first key that dst cannot hold
 }
 
 func (j *copier) record(change func()) {
@@ -113,8 +116,10 @@ func (j *copier) copyAndCount(ctx context.Context, key string) error {
 	if errors.Is(err, errScratchLost) { // perhaps only because its fields expired
 		copied, err = j.copy(ctx, key)
 	}
-	if err != nil && !errors.Is(err, errOtherType) {
-		return fmt.Errorf("copying %.100q: %w", key, err)
+	if err != nil {
+		if err = fmt.Errorf("copying %.100q: %w", key, err); !errors.Is(err, errors.ErrUnsupported) {
+			return err
+		}
 	}
 	j.record(func() {
 		j.unsupported = cmp.Or(j.unsupported, err)

@@ -66,6 +66,34 @@ func writes(db *keyspace.DB, method reflect.Method, args []reflect.Value) bool {
 	return err != nil && !errors.Is(err, keyspace.ErrWrongType)
 }
 
+// addStream adds a stream of three entries, of which group "g" has read one.
+func addStream(t *testing.T, s keyspace.Store, key string) {
+	t.Helper()
+	for range 3 {
+		must(s.XAdd(key, keyspace.Field{Name: "a"}))
+	}
+	check(t, s.XGroupCreate(key, "g", keyspace.StreamID{}))
+	must(s.XReadGroup(key, "g", "first", 1))
+}
+
+func wantStreamReadsToWork(t *testing.T, c keyspace.Store, key string) {
+	t.Helper()
+	start, end := keyspace.StreamID{}, keyspace.MaxStreamID
+	copied := local(t, keyspace.Options{})
+	check(t, errors.Join(
+		errOf(c.XRevRange(key, end, start)),
+		errOf(c.XReadWith(keyspace.XReadOptions{}, keyspace.StreamPosition{Key: key, Last: true})),
+		errOf(c.BXRead(t.Context(), key, start, 1)),
+		errOf(c.XPending(key, "g")),
+		errOf(c.XInfoGroups(key)),
+		c.View([]string{key}, func(tx *keyspace.Tx) error { return errOf(tx.XLen(key)) }),
+		errOf(remote.Copy(t.Context(), copied, c, remote.CopyOptions{Match: key})),
+	))
+	if n, pending := must(copied.XLen(key)), must(copied.XPending(key, "g")); n != 3 || pending.Count != 1 {
+		t.Errorf("the copy has %d entries, and %+v pending", n, pending)
+	}
+}
+
 func TestAReadOnlyUserCanRead(t *testing.T) {
 	for _, on := range []target{redisServer, valkeyServer} {
 		for name, rules := range map[string]string{"by keys": "%R~* +@all", "by commands": "~* +@read +@connection +eval_ro +evalsha_ro +time"} {
@@ -73,6 +101,12 @@ func TestAReadOnlyUserCanRead(t *testing.T) {
 				fill(t, on.connect(t))
 				c := on.as(t, rules)
 				wantReadsToWork(t, c)
+				addStream(t, on.connect(t), "stream")
+				wantStreamReadsToWork(t, c, "stream")
+				must(on.connect(t).PFAdd("visitors", "a", "b"))
+				if n, err := c.PFCount("visitors"); n != 2 || err != nil {
+					t.Errorf("PFCount() = %d, %v", n, err)
+				}
 				if err := c.Set("k", "v", 0); !redis.IsPermissionError(err) || unknown(err) {
 					t.Errorf("Set() = %v", err)
 				}
@@ -90,6 +124,9 @@ func TestAUserWithAKeyPrefixCanDoEverything(t *testing.T) {
 	if _, err := remote.Copy(t.Context(), c, db, remote.CopyOptions{}); err != nil || exactly(c) != exactly(db) {
 		t.Errorf("Copy() = %v, and gave %s", err, exactly(c))
 	}
+	addStream(t, db, "app:stream")
+	must(remote.Copy(t.Context(), c, db, remote.CopyOptions{}))
+	wantStreamReadsToWork(t, c, "app:stream")
 	g := arguments{rand.New(rand.NewPCG(*paritySeed, 2))}
 	admin := on.dial(t)
 	check(t, admin.ACLLogReset(t.Context()).Err())
@@ -135,6 +172,18 @@ func TestAFullServerCanBeReadAndDrained(t *testing.T) {
 			defer cancel()
 			wantErr(t, "BLMove from an empty list", errOf(c.BLMove(brief, "{k}none", "{k}taken", list.Front, list.Back)), context.DeadlineExceeded)
 			check(t, c.Update([]string{"{k}list"}, func(tx *keyspace.Tx) error { return errOf2(tx.LPop("{k}list")) }))
+
+			check(t, server.Client(t).ConfigSet(ctx, "maxmemory", "0").Err())
+			addStream(t, c, "stream")
+			check(t, server.Client(t).ConfigSet(ctx, "maxmemory", "1").Err())
+			wantStreamReadsToWork(t, c, "stream")
+			claimed := must(c.XAutoClaim("stream", "g", "second", 0, keyspace.StreamID{})).Entries
+			for _, entry := range append(claimed, must(c.BXReadGroup(ctx, "stream", "g", "second", 2))...) {
+				check(t, errOf(c.XAckDel("stream", "g", keyspace.KeepRefs, entry.ID)))
+			}
+			if n := must(c.XLen("stream")); n != 0 {
+				t.Errorf("%d entries are left", n)
+			}
 		})
 	}
 }

@@ -42,6 +42,7 @@ func wideSuite() []group {
 	for _, f := range untunedFamilies {
 		groups = append(groups, over(f.rows, ten, untunedSize)...)
 	}
+	groups = slices.Concat(groups, over(packedListRows, shortIDs, logLines), over(packedZSetRows, accountNames, tokens(100)))
 	return slices.Concat(groups, over(untunedBoardRows, untunedBoards...), []group{integerBoardRows, thinBitmapRow, skewedKeyRows, cityRows, boundedRows})
 }
 

@@ -201,6 +201,13 @@ func (l *List) Set(j *Journal, i int, item string) bool {
 	if !ok {
 		return false
 	}
+	if j.Undoing() && l.row != nil && l.row.node(l.row.find(i)).heat == compressed {
+		j.UndoWith(func() {
+			if l.row != nil {
+				l.row.compress(l.row.find(i))
+			}
+		})
+	}
 	l.editAt(i, func(p *packed.Page, row int) {
 		if j.Undoing() {
 			old := p.Seek(row, 0)

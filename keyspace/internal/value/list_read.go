@@ -105,13 +105,14 @@ func (l *List) walk(from, to int, backward bool, visit func(run) bool) {
 	}
 	var buffer thawBuffer
 	defer buffer.release()
-	k, last, step := r.find(from), r.find(to-1), 1
+	k, step := r.find(from), 1
 	if backward {
-		k, last, step = last, k, -1
+		k, step = r.find(to-1), -1
 	}
-	for ; ; k += step {
+	for left := to - from; left > 0; k += step {
 		page, start := r.node(k).read(&buffer), r.start(k)
-		if !visit(run{page, start, max(from-start, 0), min(to-start, page.Len())}) || k == last {
+		part := run{page, start, max(from-start, 0), min(to-start, page.Len())}
+		if left -= part.to - part.from; !visit(part) {
 			return
 		}
 	}

@@ -4,17 +4,29 @@ import (
 	"sort"
 	"unsafe"
 
-	"github.com/cinnabar/cinnabar/internal/arena"
 	"github.com/cinnabar/cinnabar/internal/packed"
 	"github.com/cinnabar/cinnabar/list"
 )
 
+// The sizes of a list's pages, in bytes.
 const (
-	// Pages are compressed only in a row of compressFrom or more, where reading
-	// one takes about as long as Redis takes to walk to it.
-	compressFrom = 2048
-	plainPages   = 4 // at either end
+	sparsePage   = 2 << 10 // a smaller one joins a neighbor if it can
+	fullPage     = 8 << 10
+	overfullPage = 32 << 10 // a larger one has a single element
 )
+
+// hasRoom reports whether a page should take another item, of n bytes. One of
+// long items goes on past fullPage until it fills one of the allocator's sizes
+// to within 1%, or 4% as it nears overfullPage.
+func hasRoom(p packed.Page, n int) bool {
+	size, spare := len(p)+n+2, cap(p)-len(p)
+	if size+3*p.Len() > overfullPage { // a long item may widen every row's tag
+		return len(p) == 0
+	}
+	return size <= max(fullPage, cap(p)) || len(p) == 0 || spare > len(p)/100*len(p)/fullPage
+}
+
+func overgrown(p packed.Page) bool { return len(p) > overfullPage && p.Len() > 1 }
 
 // A pageRow is the long form of a list. Its elements have serial numbers, which
 // may wrap round, so that a change at an end renumbers no other page.
@@ -33,6 +45,13 @@ type pageRow struct {
 type slot struct {
 	node   *node
 	serial int // of the page's row 0
+}
+
+// A node is a page of a long list.
+type node struct {
+	data  packed.Page
+	epoch uint32 // a row may change the node only if they have the same
+	heat  heat
 }
 
 func (n *node) size() int { return int(unsafe.Sizeof(*n)) + cap(n.data) }
@@ -61,6 +80,10 @@ func (r *pageRow) find(i int) int {
 		return 0
 	} else if i >= r.start(last) {
 		return last
+	}
+	// Pages of like elements have like numbers of them.
+	if k := int(int64(i) * int64(last) / int64(r.start(last))); r.start(k) <= i && i < r.start(k+1) {
+		return k
 	}
 	return sort.Search(last, func(k int) bool { return r.start(k+1) > i })
 }
@@ -110,8 +133,8 @@ func (r *pageRow) own(k int) *node {
 // open is own, and also clears away any rows that were dropped.
 func (r *pageRow) open(k int) *node {
 	n := r.own(k)
-	if dropped := -r.start(0); k == 0 && dropped > 0 {
-		r.cut(n, 0, dropped)
+	if k == 0 && r.start(0) < 0 {
+		r.cut(n, 0, -r.start(0))
 		r.slots.Set(0, slot{n, r.first})
 	}
 	return n
@@ -162,18 +185,7 @@ func (r *pageRow) shift(k, gained int) {
 }
 
 func (r *pageRow) push(end list.End, item string) {
-	var n *node
-	if r.pages() > 0 {
-		n = r.open(edge(end, r.pages()-1))
-	}
-	if n == nil || !hasRoom(n.data, len(item)) {
-		if n != nil {
-			r.tighten(edge(end, r.pages()-1), cap(n.data)/8)
-		}
-		n = &node{epoch: r.epoch}
-		r.add(end, n, 0)
-		r.coolBehind(end)
-	}
+	n := r.endFor(end, len(item))
 	r.nodeBytes -= cap(n.data)
 	if size := len(n.data) + len(item); size > cap(n.data)-2 && size < fullPage {
 		// A long list can afford to grow its page in one step.
@@ -187,30 +199,20 @@ func (r *pageRow) push(end list.End, item string) {
 	}
 }
 
-// coolBehind follows the addition of a page at an end. It compresses the page
-// that has become an inner one, and catches up on those that a shorter row left plain.
-func (r *pageRow) coolBehind(end list.End) {
-	if r.pages() < compressFrom {
-		return
+// endFor returns an open page at an end, with room for an item of so many bytes.
+func (r *pageRow) endFor(end list.End, bytes int) *node {
+	if r.pages() > 0 {
+		k := edge(end, r.pages()-1)
+		n := r.open(k)
+		if hasRoom(n.data, bytes) {
+			return n
+		}
+		r.tighten(k, cap(n.data)/8)
 	}
-	r.cool(plainPages + edge(end, r.pages()-1-2*plainPages))
-	for range 3 { // a page added at the front takes the sweep back by one
-		r.sweep = (r.sweep + 1) % uint32(r.pages())
-		r.cool(int(r.sweep))
-	}
-}
-
-// cool compresses page k, if that is worth while.
-func (r *pageRow) cool(k int) {
-	n := r.node(k)
-	if r.pages() < compressFrom || k < plainPages || k >= r.pages()-plainPages || n.heat != plain || len(n.data) > overfullPage {
-		return
-	}
-	if data := compress(n.data); data != nil {
-		r.replace(k, data, compressed)
-	} else if n.epoch == r.epoch {
-		n.heat = incompressible
-	}
+	n := &node{epoch: r.epoch}
+	r.add(end, n, 0)
+	r.coolBehind(end)
+	return n
 }
 
 // drop removes n elements from an end.
@@ -240,104 +242,3 @@ func (r *pageRow) drop(end list.End, n int) {
 	}
 }
 
-// editAt is [List.editAt].
-func (r *pageRow) editAt(i int, edit func(p *packed.Page, row int)) {
-	k := r.find(i)
-	n := r.open(k)
-	rows := n.data.Len()
-	r.nodeBytes -= cap(n.data)
-	edit(&n.data, i-r.start(k))
-	r.nodeBytes += cap(n.data)
-	r.shift(k, n.data.Len()-rows)
-
-	switch {
-	case len(n.data) == 0:
-		r.remove(k)
-		r.thawEnds()
-	case overgrown(n.data):
-		r.split(k)
-	case len(n.data) >= sparsePage:
-		r.cool(k)
-	case !r.join(k):
-		r.join(k - 1)
-	}
-}
-
-func (r *pageRow) thawEnds() {
-	for _, k := range [...]int{0, r.pages() - 1} {
-		if r.pages() > 0 && r.node(k).heat == compressed {
-			r.own(k)
-		}
-	}
-}
-
-// split halves an open page until no part of it is overgrown.
-func (r *pageRow) split(k int) {
-	s, _ := r.slots.At(k)
-	if !overgrown(s.node.data) {
-		return
-	}
-	rows := s.node.data.Len()
-	right := &node{data: s.node.data.Clone(), epoch: r.epoch}
-	right.data.Delete(0, rows/2)
-	r.cut(s.node, rows/2, rows)
-	r.slots.Insert(k+1, slot{right, s.serial + rows/2})
-	r.nodeBytes += right.size()
-	r.split(k + 1)
-	r.split(k)
-}
-
-// join moves the elements of page k+1 to page k, if there are both and they
-// make well under a page, and reports whether it did.
-func (r *pageRow) join(k int) bool {
-	if k < 0 || k+1 >= r.pages() {
-		return false
-	}
-	left, right := r.node(k), r.node(k+1)
-	if left.heat == compressed || right.heat == compressed || len(left.data)+len(right.data) > fullPage/2 {
-		return false
-	}
-	var block packed.Block
-	items := make([]packed.Item, right.data.Len())
-	for c, i := right.data.Seek(0, 0), 0; i < len(items); i++ {
-		items[i] = packed.Text(c.Text(&block))
-		c.Next()
-	}
-	joined := r.open(k).data.Clone()
-	// Text may take several times the room beside another page's stem.
-	if joined.InsertEach(joined.Len(), items...); overgrown(joined) {
-		return false
-	}
-	r.replace(k, joined, plain)
-	r.remove(k + 1)
-	return true
-}
-
-// without returns a row that lacks the elements at indexes, which ascend. It
-// shares the pages that have none of them, and leaves the elements of r as they are.
-func (r *pageRow) without(indexes []int) *pageRow {
-	r.epoch++
-	rest := &pageRow{epoch: r.epoch}
-	var buffer thawBuffer
-	defer buffer.release()
-	var text []byte
-	for k := range r.pages() {
-		start, end := r.start(k), r.start(k+1)
-		if start >= 0 && (len(indexes) == 0 || indexes[0] >= end) {
-			rest.add(list.Back, r.node(k), end-start)
-			continue
-		}
-		c := r.node(k).read(&buffer).Seek(max(-start, 0), 0)
-		for i := max(start, 0); i < end; i++ {
-			if len(indexes) > 0 && indexes[0] == i {
-				indexes = indexes[1:]
-			} else {
-				text = c.Append(text[:0])
-				rest.push(list.Back, arena.Text(text))
-			}
-			c.Next()
-		}
-	}
-	rest.thawEnds()
-	return rest
-}

@@ -301,3 +301,27 @@ func TestListGivesMemoryBack(t *testing.T) {
 		}
 	}
 }
+
+func TestCompressedPagesStaySoUnlessOverwritten(t *testing.T) {
+	var l List
+	long := strings.Repeat("x", fullPage/2-40)
+	for range compressFrom * 3 / 2 {
+		l.Push(nil, list.Front, long, "short", long)
+	}
+	if left := l.row.pages() - l.compressedPages(); left > 2*plainPages {
+		t.Errorf("%d of %d pages are plain", left, l.row.pages())
+	}
+	size, j := l.Size(), &Journal{Undoable: true}
+	for i := range 100 {
+		l.Set(j, 30*i, "other")
+	}
+	if j.RollBack(&l, 0); l.Size() > size {
+		t.Errorf("a rollback left %d bytes of %d", l.Size(), size)
+	}
+	for range 100 {
+		l.Remove(nil, "short", 1)
+	}
+	if l.Remove(nil, "short", 0); l.Size() > size+size/10 {
+		t.Errorf("removals left %d bytes of %d", l.Size(), size)
+	}
+}

@@ -21,9 +21,9 @@ const (
 	maxShared = maxChunk / 8
 	minGrowth = 512
 
-	// Freed records may take 1/wasteRatio of what live ones do, and minWaste more.
+	// Freed records may take 1/wasteRatio of what live ones do, or else minWaste.
 	wasteRatio = 5
-	minWaste   = 384
+	minWaste   = 1 << 10
 	candidates = 8 // chunks compared for one victim
 )
 
@@ -111,7 +111,8 @@ func (a *Arena[M]) makeRoom(n int) int {
 		a.open = int32(a.newChunk()) + 1
 	}
 	i := int(a.open) - 1
-	a.resize(i, min(len(a.chunks[i].Data)+max(n, a.live/8, minGrowth), full))
+	step := max(n, a.live/8, minGrowth+min(a.dead, minWaste)) // room for the waste too, if it has any
+	a.resize(i, min(len(a.chunks[i].Data)+step, full))
 	return i
 }
 
@@ -177,7 +178,7 @@ func (a *Arena[M]) drop(i int) {
 }
 
 // Wasteful reports whether it is time to empty a [Arena.Victim].
-func (a *Arena[M]) Wasteful() bool { return a.dead > a.live/wasteRatio+minWaste || a.gappy() }
+func (a *Arena[M]) Wasteful() bool { return a.dead > minWaste && a.dead*wasteRatio > a.live || a.gappy() }
 
 func (a *Arena[M]) gappy() bool { return len(a.chunks) > 2*int(a.used)+8 }
 

@@ -41,7 +41,7 @@ func (a *Access) Read(key string, kind value.Kind, f func(entry Entry, now int64
 	if p.rec != nil {
 		p.rec.read(&entry, &s.store.state(p.ref).boxes)
 		if entry.deadline != never || p.rec[0]&hasTimes != 0 {
-			if now = e.clock.millis(); p.rec.end() < now {
+			if now = e.clock.millis(); entry.deadline < now || p.rec[0]&hasTimes != 0 && p.rec.end() < now {
 				p.rec = nil
 			} else if p.rec[0]&hasTimes != 0 && kind != value.AnyKind && p.rec.due() < now {
 				s.mu.RUnlock()
@@ -104,7 +104,7 @@ func (a *Access) Write(key string, f func(k *Key) error) error {
 // that refuses, has used its key all the same.
 func (k *Key) run(command func(*Key) error) error {
 	err := command(k)
-	if k.op.engine.layout.stamped && !k.used && k.Entry() != nil {
+	if k.op.engine.layout.stamped && !k.used && k.exists() {
 		k.use()
 	}
 	return err

@@ -35,14 +35,6 @@ func (b *bound) evictable(deadline int64) bool { return b.Evict && (!b.OnlyTTL |
 // A weight is what a key is charged, and how much of that no eviction can free.
 type weight struct{ bytes, fixed int64 }
 
-func (k *Key) weigh() (w weight) {
-	e := k.op.engine
-	if w.bytes = e.layout.weigh(k.rec); e.bound != nil && !e.bound.evictable(k.entry.deadline) {
-		w.fixed = w.bytes
-	}
-	return w
-}
-
 // growth is how an Op has changed the totals of a bound.
 type growth struct {
 	weight
@@ -65,10 +57,21 @@ func (w *writtenKeys) has(hash uint64) bool {
 	return w.firstSize > 0 && hash == w.first || w.others[hash] > 0
 }
 
-func (g *growth) add(hash uint64, before, after weight) {
-	g.bytes += after.bytes - before.bytes
-	g.fixed += after.fixed - before.fixed
-	w, size := &g.written, after.bytes-after.fixed
+// charge adds a change of k to its Op's growth. Its store had that weight before.
+func (k *Key) charge(before weight) {
+	g, st := &k.op.growth, k.shard.store
+	g.bytes += st.bytes - before.bytes
+	g.fixed += st.fixed - before.fixed
+	switch {
+	case !st.stamped:
+	case k.rec != nil && st.bound.evictable(k.rec.deadline()):
+		g.written.set(k.hash, st.weigh(k.rec))
+	default:
+		g.written.set(k.hash, 0)
+	}
+}
+
+func (w *writtenKeys) set(hash uint64, size int64) {
 	if w.others == nil && w.firstSize == 0 || hash == w.first {
 		w.bytes += size - w.firstSize
 		w.first, w.firstSize = hash, size

@@ -25,11 +25,13 @@ func (op *Op) commit(err error) error {
 	if logErr != nil {
 		err = logErr
 	}
-	m, grown, written, afterCommit, unswept := op.mode, op.growth.bytes, op.growth.written, op.afterCommit, op.unswept()
-	op.finish()
-
-	if grown > 0 && e.layout.stamped {
+	m, grown, afterCommit, unswept := op.mode, op.growth.bytes, op.afterCommit, op.unswept()
+	if grown > 0 && e.layout.stamped && e.bound.bytes.Load() > e.bound.max {
+		written := op.growth.written
+		op.finish()
 		position = max(position, e.evict(grown, &written))
+	} else {
+		op.finish()
 	}
 	if unswept != nil {
 		e.catchUp(unswept, m)

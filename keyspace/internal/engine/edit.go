@@ -30,9 +30,13 @@ func (k *Key) BeginEdit(form value.Form, create bool) (value.Value, error) {
 	return k.beginEdit(form), nil
 }
 
+// beginEdit is BeginEdit for a key that is missing, or whose entry has just been read.
 func (k *Key) beginEdit(form value.Form) value.Value {
 	op, j := k.op, &k.op.journal
 	ed := &op.edit
+	if k.rec == nil {
+		k.entry = Entry{deadline: never}
+	}
 	if ed.inScratch = k.entry.Box == nil || k.entry.Form != form; ed.inScratch {
 		ed.value = op.scratchOf(form, k.entry.Stored)
 	} else {
@@ -87,27 +91,35 @@ func (k *Key) EndEdit(outcome Outcome) {
 	}
 	limit := value.InlineMax
 	if !ed.inScratch {
+		old, s := k.rec.summary(), summarize(v)
 		if j.Undoable {
-			op.steps = append(op.steps, step{name: k.name, hash: k.hash, edited: v, firstUndo: ed.firstUndo, summary: k.rec.summary()})
+			op.steps = append(op.steps, step{name: k.name, hash: k.hash, edited: v, firstUndo: ed.firstUndo, summary: old})
 		}
-		k.refresh(summarize(v))
+		if s == old {
+			k.changed(k.shard.store.weight)
+		} else {
+			k.refresh(&s)
+		}
 		limit /= 2 // so that a value at the limit does not go back and forth
 	}
 	replacement := j.Replacement()
 	if replacement != nil {
 		v = replacement
 	}
-	switch stored := storedOf(v, limit); {
-	case v.Empty() && outcome == expired:
-		k.drop(value.Expired)
+	data, flat := v.Inline()
+	switch inline := flat && len(data) <= limit; {
 	case v.Empty():
-		k.drop(value.Delete)
-	case ed.inScratch || replacement != nil || stored.Box == nil:
-		if ed.inScratch && stored.Box != nil && op.leaveScratch(v) {
+		k.drop(removalFor(outcome))
+	case inline:
+		first, last := v.Deadlines()
+		k.entry.Stored = value.Stored{Form: v.Form(), Inline: data}
+		k.replace(&k.entry, &summary{first: first, last: last})
+	case ed.inScratch || replacement != nil:
+		if ed.inScratch && op.leaveScratch(v) {
 			v = v.Clone()
-			stored.Box = v
 		}
-		k.replace(&Entry{Stored: stored, deadline: k.entry.deadline}, summarize(v))
+		k.entry.Stored = value.Stored{Form: v.Form(), Box: v}
+		k.replace(&k.entry, new(summarize(v)))
 	}
 	if op.engine.bound != nil {
 		if op.growth.adds = adds || outcome == Edited; outcome == Shrunk {
@@ -115,6 +127,13 @@ func (k *Key) EndEdit(outcome Outcome) {
 		}
 		k.use()
 	}
+}
+
+func removalFor(outcome Outcome) value.Verb {
+	if outcome == expired {
+		return value.Expired
+	}
+	return value.Delete
 }
 
 // leaveScratch reports whether op keeps its scratch value v for another edit, as
@@ -128,12 +147,10 @@ func (op *Op) leaveScratch(v value.Value) (kept bool) {
 }
 
 // refresh accounts for a change within the key's box.
-func (k *Key) refresh(s summary) {
-	if (s.first != never) != (k.rec[0]&hasTimes != 0) {
-		entry := k.entry
-		k.place(&entry, s)
-		return
+func (k *Key) refresh(s *summary) {
+	if k.read(); (s.first != never) == (k.rec[0]&hasTimes != 0) {
+		k.annotate(k.entry.deadline, s)
+	} else {
+		k.place(&k.entry, s)
 	}
-	k.shard.store.annotate(k.located, k.entry.deadline, s)
-	k.changed(k.weight, k.weigh())
 }

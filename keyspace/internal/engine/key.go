@@ -21,8 +21,7 @@ type Key struct {
 	// The result of the last look-up, good while the shard keeps its version.
 	version uint32
 	located
-	entry  Entry
-	weight weight // what it is charged; set only for writing
+	entry Entry // as Entry last returned it
 }
 
 type located = place
@@ -50,7 +49,7 @@ func (op *Op) open(k *Key, name string, hash uint64) {
 func (op *Op) keyAt(p place) Key {
 	k := op.Key(p.rec.key())
 	k.used = true
-	k.load(p)
+	k.located, k.version = p, k.shard.version
 	return k
 }
 
@@ -66,13 +65,22 @@ func (k *Key) NowMicro() int64 { return k.op.NowMicro() }
 // Entry returns the key's entry, with no expired element, or nil if it is missing
 // or has expired. It holds until any key is changed.
 func (k *Key) Entry() *Entry {
+	if !k.exists() {
+		return nil
+	}
+	k.read()
+	if k.rec[0]&hasTimes != 0 && k.op.passed(k.rec.due()) {
+		k.entry.Stored = k.op.withoutExpired(k.entry.Stored)
+	}
+	return &k.entry
+}
+
+// exists looks the key up, unless it has.
+func (k *Key) exists() bool {
 	if k.version != k.shard.version {
 		k.locate()
 	}
-	if k.rec == nil {
-		return nil
-	}
-	return &k.entry
+	return k.rec != nil
 }
 
 func (k *Key) locate() {
@@ -82,24 +90,15 @@ func (k *Key) locate() {
 	case k.op.mode == writing:
 		k.expire(math.MaxInt)
 	case k.op.passed(k.rec.end()):
-		k.load(place{})
-	default:
-		k.entry.Stored = k.op.withoutExpired(k.entry.Stored)
+		k.rec = nil
 	}
 }
 
 // find looks the key up, expired or not.
-func (k *Key) find() { k.load(k.shard.store.find(k.name, k.hash)) }
+func (k *Key) find() { k.located, k.version = k.shard.store.find(k.name, k.hash), k.shard.version }
 
-func (k *Key) load(p place) {
-	if k.located, k.version = p, k.shard.version; p.rec == nil {
-		k.entry, k.weight = Entry{deadline: never}, weight{}
-		return
-	}
-	if p.rec.read(&k.entry, &k.shard.store.state(p.ref).boxes); k.op.mode == writing {
-		k.weight = k.weigh()
-	}
-}
+// read sets k.entry from the record just found.
+func (k *Key) read() { k.rec.read(&k.entry, &k.shard.store.state(k.ref).boxes) }
 
 // Lookup is Entry for a command that needs a value of the given kind.
 func (k *Key) Lookup(kind value.Kind) (*Entry, error) {

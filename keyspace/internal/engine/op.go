@@ -161,7 +161,8 @@ func (op *Op) release() {
 // recycle leaves op with no reference that would keep anything alive.
 func (op *Op) recycle() {
 	op.engine, op.upkeep, op.micros, op.held = nil, false, 0, op.held[:0]
-	op.key = Key{}
+	k := &op.key
+	k.shard, k.name, k.rec, k.entry.Inline, k.entry.Box = nil, "", nil, nil, nil
 	if op.views != nil {
 		op.views = nil
 	}

@@ -109,11 +109,15 @@ func (r record) bodyBounds() (from, to int) {
 }
 
 func (r record) deadline() int64 {
+	_, bodyEnd := r.bodyBounds()
+	return r.deadlineAt(bodyEnd)
+}
+
+func (r record) deadlineAt(bodyEnd int) int64 {
 	if r[0]&hasDeadline == 0 {
 		return never
 	}
-	_, at := r.bodyBounds()
-	return int64(order.Uint64(r[at:]))
+	return int64(order.Uint64(r[bodyEnd:]))
 }
 
 func (r record) summary() summary {
@@ -133,22 +137,29 @@ func (r record) summary() summary {
 }
 
 // due returns the earliest deadline in r: after it, the sweep has work to do.
-func (r record) due() int64 { return min(r.deadline(), r.summary().first) }
+func (r record) due() int64 {
+	if r[0]&hasTimes == 0 {
+		return r.deadline()
+	}
+	return min(r.deadline(), r.summary().first)
+}
 
 // end returns the deadline after which the key does not exist.
-func (r record) end() int64 { return min(r.deadline(), r.summary().last) }
+func (r record) end() int64 {
+	if r[0]&hasTimes == 0 {
+		return r.deadline()
+	}
+	return min(r.deadline(), r.summary().last)
+}
 
 // read sets e to r's entry. boxes are those of its chunk.
 func (r record) read(e *Entry, boxes *[]value.Value) {
 	from, to := r.bodyBounds()
-	e.Form, e.deadline = r.form(), never
+	e.Form, e.deadline = r.form(), r.deadlineAt(to)
 	if r[0]&isBoxed != 0 {
 		e.Inline, e.Box = nil, (*boxes)[order.Uint16(r[from:])]
 	} else {
 		e.Inline, e.Box = r[from:to:to], nil
-	}
-	if r[0]&hasDeadline != 0 {
-		e.deadline = int64(order.Uint64(r[to:]))
 	}
 }
 
@@ -167,7 +178,7 @@ func (l layout) lengthOf(r record) int {
 }
 
 // flags returns the first byte of a record.
-func (l layout) flags(e *Entry, s summary) byte {
+func (l layout) flags(e *Entry, s *summary) byte {
 	flags := byte(e.Form)
 	if e.Box != nil {
 		flags |= isBoxed
@@ -189,14 +200,13 @@ func (r record) writeKey(key string) {
 }
 
 // write fills in the flags and the body, which may overlap r.
-func (r record) write(flags byte, body []byte) {
+func (r record) write(flags byte, bodyAt int, body []byte) {
 	r[0], r[1], r[2] = flags, r[1]&longKey|byte(len(body)>>8)<<6, byte(len(body))
-	_, at := r.keyBounds()
-	copy(r[at:], body)
+	copy(r[bodyAt:], body)
 }
 
 // annotate fills in what r's flags leave room for.
-func (r record) annotate(deadline int64, s summary) {
+func (r record) annotate(deadline int64, s *summary) {
 	from, at := r.bodyBounds()
 	if r[0]&isBoxed != 0 {
 		order.PutUint64(r[from:], uint64(order.Uint16(r[from:]))|uint64(s.size)<<16)
@@ -212,9 +222,10 @@ func (r record) annotate(deadline int64, s summary) {
 }
 
 // stamp returns the usage stamp, which readers write under a shared lock.
-func (l layout) stamp(r record) *atomic.Uint64 {
-	n := l.lengthOf(r)
-	return (*atomic.Uint64)(unsafe.Pointer(&r[n-8 : n][0]))
+func (l layout) stamp(r record) *atomic.Uint64 { return r.stampAt(l.lengthOf(r)) }
+
+func (r record) stampAt(length int) *atomic.Uint64 {
+	return (*atomic.Uint64)(unsafe.Pointer(&r[length-8 : length][0]))
 }
 
 // records yields the live records of a chunk, from an offset on, with their offsets.
@@ -250,11 +261,15 @@ func (l layout) clone(chunk []byte) []byte {
 // weigh estimates the heap bytes of a key: its record, its share of the freed
 // ones and of the index, and its box.
 func (l layout) weigh(r record) int64 {
-	const indexShare, boxSlot = 10, 18
 	from, to := r.bodyBounds()
-	n := int64(l.length(r[0], to))
-	if n += n/8 + indexShare; r[0]&isBoxed != 0 {
-		n += boxSlot + int64(order.Uint64(r[from:])>>16)
+	return r.weigh(from, l.length(r[0], to))
+}
+
+func (r record) weigh(bodyAt, length int) int64 {
+	const indexShare, boxSlot = 10, 18
+	n := int64(length + length>>3 + indexShare)
+	if r[0]&isBoxed != 0 {
+		n += boxSlot + int64(order.Uint64(r[bodyAt:])>>16)
 	}
 	return n
 }

@@ -9,7 +9,7 @@ func (k *Key) PutText(text string, deadline int64) error {
 	if err := k.Fits(len(text)); err != nil {
 		return err
 	}
-	k.Entry()
+	k.exists()
 	k.putText(text, deadline)
 	if k.op.engine.log == nil { // no other listener wants it
 		text = ""
@@ -23,7 +23,7 @@ func (k *Key) putText(text string, deadline int64) {
 	if entry.Box != nil {
 		summary.size = entry.Box.Size()
 	}
-	k.replace(&entry, summary)
+	k.replace(&entry, &summary)
 }
 
 // PutCounter makes the key an integer.
@@ -31,8 +31,8 @@ func (k *Key) PutCounter(n, deadline int64) error {
 	if err := k.Fits(0); err != nil {
 		return err
 	}
-	k.Entry()
-	k.replace(&Entry{Stored: value.StoreCounter(&k.op.counter, n), deadline: deadline}, plain)
+	k.exists()
+	k.replace(&Entry{Stored: value.StoreCounter(&k.op.counter, n), deadline: deadline}, &plain)
 	k.op.journal.Note(value.Effect{Verb: value.PutCounter, Name: k.name, N: value.Stamp(deadline), M: n})
 	return nil
 }
@@ -46,8 +46,12 @@ func (k *Key) Put(v value.Value, deadline int64) error {
 	if err := k.Fits(0); err != nil {
 		return err
 	}
-	k.Entry()
-	k.replace(&Entry{Stored: storedOf(v, value.InlineMax), deadline: deadline}, summarize(v))
+	k.exists()
+	entry := Entry{Stored: value.Stored{Form: v.Form(), Box: v}, deadline: deadline}
+	if data, ok := v.Inline(); ok && len(data) <= value.InlineMax {
+		entry.Inline, entry.Box = data, nil
+	}
+	k.replace(&entry, new(summarize(v)))
 	j := &k.op.journal
 	if j.Note(creation(k.name, v.Form(), deadline)); k.op.engine.log != nil {
 		value.EncodeAll(v, j.Note)
@@ -59,17 +63,9 @@ func creation(key string, form value.Form, deadline int64) value.Effect {
 	return value.Effect{Verb: value.Create, Name: key, N: value.Stamp(deadline), M: int64(form)}
 }
 
-// storedOf returns v inline if it takes at most limit bytes, and otherwise boxed.
-func storedOf(v value.Value, limit int) value.Stored {
-	if data, ok := v.Inline(); ok && len(data) <= limit {
-		return value.Stored{Form: v.Form(), Inline: data}
-	}
-	return value.Stored{Form: v.Form(), Box: v}
-}
-
 // Delete removes the key and reports whether it existed.
 func (k *Key) Delete() bool {
-	existed := k.Entry() != nil
+	existed := k.exists()
 	if existed {
 		k.drop(value.Delete)
 	}
@@ -78,7 +74,7 @@ func (k *Key) Delete() bool {
 
 // drop removes the key just looked up, for the reason that verb gives.
 func (k *Key) drop(verb value.Verb) {
-	k.replace(&Entry{}, plain)
+	k.replace(&Entry{}, &plain)
 	j, effect := &k.op.journal, value.Effect{Verb: verb, Name: k.name}
 	if j.Note(effect); verb != value.Delete {
 		if k.op.removed = true; !j.Listened { // Stats and OnRemove always listen for these
@@ -93,16 +89,13 @@ func (k *Key) SetDeadline(deadline int64) {
 	if entry.deadline == deadline {
 		return
 	}
+	summary := k.rec.summary()
 	if entry.deadline = deadline; k.rec[0]&hasDeadline == 0 {
-		k.replace(&entry, k.rec.summary())
+		k.replace(&entry, &summary)
 	} else {
-		if k.op.journal.Undoable {
-			k.remember()
-		}
-		k.shard.store.preserve(k.ref.Chunk())
-		k.shard.store.annotate(k.located, deadline, k.rec.summary())
-		k.entry.deadline, k.op.growth.adds = deadline, true
-		k.changed(k.weight, k.weigh())
+		k.remember()
+		k.annotate(deadline, &summary)
+		k.op.growth.adds = true
 	}
 	k.op.journal.Note(value.Effect{Verb: value.SetDeadline, Name: k.name, N: value.Stamp(deadline)})
 }
@@ -117,17 +110,17 @@ func (k *Key) transfer(dst *Key, verb value.Verb) error {
 	if err := dst.Fits(0); err != nil {
 		return err
 	}
-	dst.Entry()
+	dst.exists()
 	entry := *k.Entry()
 	summary := k.rec.summary()
 	if entry.Box != nil && verb == value.Copy {
 		entry.Box = entry.Box.Clone()
 		summary.size = entry.Box.Size()
 	}
-	dst.Entry() // again, since the look-up of k may have changed the shard
-	if dst.replace(&entry, summary); verb == value.Rename {
+	dst.exists() // again, since the look-up of k may have changed the shard
+	if dst.replace(&entry, &summary); verb == value.Rename {
 		k.find()
-		k.replace(&Entry{}, plain)
+		k.replace(&Entry{}, &plain)
 		k.op.Move()
 	}
 	k.op.journal.Note(value.Effect{Verb: verb, Name: dst.name, Text: k.name})
@@ -135,10 +128,8 @@ func (k *Key) transfer(dst *Key, verb value.Verb) error {
 }
 
 // replace puts entry in place of the one just looked up. The zero Entry deletes it.
-func (k *Key) replace(entry *Entry, s summary) {
-	if k.op.journal.Undoable {
-		k.remember()
-	}
+func (k *Key) replace(entry *Entry, s *summary) {
+	k.remember()
 	if k.place(entry, s); k.op.engine.bound != nil && k.rec != nil {
 		k.op.growth.adds = true
 		k.use()
@@ -146,29 +137,36 @@ func (k *Key) replace(entry *Entry, s summary) {
 }
 
 // place is replace with no undo.
-func (k *Key) place(entry *Entry, summary summary) {
-	s, before := k.shard, k.weight
-	if entry.Form == value.NoForm {
-		s.store.remove(k.hash, k.located)
-		k.load(place{})
-	} else {
-		if s.store == noKeys {
-			s.store = &store{layout: k.op.engine.layout, seed: &k.op.engine.seed, earliest: never}
-		}
-		k.load(s.store.put(k.name, k.hash, k.located, entry, summary))
+func (k *Key) place(entry *Entry, s *summary) {
+	st := k.shard.store
+	if e := k.op.engine; st == noKeys {
+		st = &store{layout: e.layout, seed: &e.seed, bound: e.bound, earliest: never}
+		k.shard.store = st
 	}
-	k.changed(before, k.weight)
+	before := st.weight
+	if entry.Form == value.NoForm {
+		st.remove(k.hash, k.located)
+		k.rec = nil
+	} else if !st.overwrite(k.located, entry, s) {
+		k.located = st.put(k.name, k.hash, k.located, entry, s)
+	}
+	k.changed(before)
 }
 
-// changed does what follows from any change to a key.
-func (k *Key) changed(before, after weight) {
+// annotate is place for a deadline or a summary for which the record has room.
+func (k *Key) annotate(deadline int64, s *summary) {
+	st := k.shard.store
+	before := st.weight
+	st.annotate(k.located, deadline, s)
+	k.changed(before)
+}
+
+// changed does what follows from any change to a key, before which its store had that weight.
+func (k *Key) changed(before weight) {
 	op, s, st := k.op, k.shard, k.shard.store
 	s.version++
-	k.version, k.weight = s.version, after
-	st.bytes += after.bytes - before.bytes
-	if op.engine.bound != nil {
-		st.fixed += after.fixed - before.fixed
-		op.growth.add(k.hash, before, after)
+	if k.version = s.version; op.engine.bound != nil {
+		k.charge(before)
 	}
 	if st.earliest < s.earliest.Load() {
 		s.earliest.Store(st.earliest)

@@ -16,13 +16,14 @@ type store struct {
 	index table.Index
 	arena arena.Arena[chunkState]
 	layout
-	seed *table.Seed
+	seed  *table.Seed
+	bound *bound // nil without MaxMemory
 
 	keys, timedKeys, timedValues int // all, those with a deadline, and those whose elements have any
-	bytes, fixed                 int64
-	earliest                     int64         // no later than any chunk's due
-	hand                         atomic.Uint32 // the record that eviction samples next
-	captures                     []*capture
+	weight
+	earliest int64         // no later than any chunk's due
+	hand     atomic.Uint32 // the record that eviction samples next
+	captures []*capture
 }
 
 // noKeys is the store of every shard that has none of its own. It is never written.
@@ -79,21 +80,35 @@ func (st *store) hashOf(ids [table.BatchLen]uint32, n int) (hashes [table.BatchL
 	return hashes
 }
 
+// overwrite is put for the commonest edit, which changes only the bytes of an
+// inline value. It reports whether that is all that e does to p.
+func (st *store) overwrite(p place, e *Entry, s *summary) bool {
+	if p.rec == nil || p.rec[0]&^hasDeadline != byte(e.Form) || e.Form == value.TextForm || e.Box != nil || s.first != never {
+		return false
+	}
+	from, to := p.rec.bodyBounds()
+	if to-from != len(e.Inline) || p.rec.deadlineAt(to) != e.deadline {
+		return false
+	}
+	st.preserve(p.ref.Chunk())
+	copy(p.rec[from:], e.Inline)
+	return true
+}
+
 // put stores key's entry, in place of the one at old if there is one.
-func (st *store) put(key string, hash uint64, old place, e *Entry, s summary) place {
+func (st *store) put(key string, hash uint64, old place, e *Entry, s *summary) place {
 	var slot [boxLen]byte
 	flags, body := st.flags(e, s), e.Inline
 	if e.Box != nil {
 		body = slot[:]
 	}
-	n, p, stamp := st.length(flags, keyOffset(len(key))+len(key)+len(body)), old, uint64(0)
-	oldLen := 0
+	from := keyOffset(len(key)) + len(key)
+	n, p, oldLen, stamp := st.length(flags, from+len(body)), old, 0, uint64(0)
 	if old.rec != nil {
-		if oldLen = st.lengthOf(old.rec); st.stamped {
-			stamp = st.stamp(old.rec).Load()
-		}
 		st.preserve(old.ref.Chunk())
-		st.tally(old, -1)
+		if oldLen = st.tally(old, -1); st.stamped {
+			stamp = old.rec.stampAt(oldLen).Load()
+		}
 	}
 	// A reader may still hold the text of an old record.
 	inPlace := old.rec != nil && old.rec.form() != value.TextForm && (old.rec[0]^flags)&isBoxed == 0 &&
@@ -107,9 +122,11 @@ func (st *store) put(key string, hash uint64, old place, e *Entry, s summary) pl
 	if e.Box != nil {
 		st.box(p, slot[:], e.Box, inPlace)
 	}
-	p.rec.write(flags, body)
-	if p.rec.annotate(e.deadline, s); st.stamped {
-		st.stamp(p.rec).Store(stamp)
+	if p.rec.write(flags, from, body); flags&^formMask != 0 {
+		p.rec.annotate(e.deadline, s)
+	}
+	if st.stamped {
+		p.rec.stampAt(n).Store(stamp)
 	}
 	st.tally(p, 1)
 	if old.rec == nil {
@@ -138,9 +155,9 @@ func (st *store) box(p place, slot []byte, v value.Value, hasSlot bool) {
 	state.boxes = append(state.boxes, v)
 }
 
-// annotate changes a deadline or a summary for which the record has room. Its
-// chunk has been preserved.
-func (st *store) annotate(p place, deadline int64, s summary) {
+// annotate changes a deadline or a summary for which the record has room.
+func (st *store) annotate(p place, deadline int64, s *summary) {
+	st.preserve(p.ref.Chunk())
 	st.tally(p, -1)
 	p.rec.annotate(deadline, s)
 	st.tally(p, 1)
@@ -148,10 +165,10 @@ func (st *store) annotate(p place, deadline int64, s summary) {
 
 func (st *store) remove(hash uint64, p place) {
 	st.preserve(p.ref.Chunk())
-	st.tally(p, -1)
+	n := st.tally(p, -1)
 	st.keys--
 	st.index.Remove(hash, int(p.ref), st.hashOf)
-	st.free(p.ref, st.lengthOf(p.rec))
+	st.free(p.ref, n)
 }
 
 func (st *store) alloc(n int) place {
@@ -174,54 +191,56 @@ func (st *store) free(ref arena.Ref, n int) {
 	}
 }
 
-// tally counts the deadlines of a record that comes (1) or goes (-1).
-func (st *store) tally(p place, n int) {
-	if p.rec[0]&(hasDeadline|hasTimes) == 0 {
-		return
+// tally counts a record that comes (1) or goes (-1), and returns its length.
+func (st *store) tally(p place, sign int) (length int) {
+	from, to := p.rec.bodyBounds()
+	length = st.length(p.rec[0], to)
+	bytes, deadline := int64(sign)*p.rec.weigh(from, length), p.rec.deadlineAt(to)
+	if st.bytes += bytes; st.bound != nil && !st.bound.evictable(deadline) {
+		st.fixed += bytes
 	}
-	deadline := p.rec.deadline()
 	if deadline != never {
-		st.timedKeys += n
-		st.state(p.ref).timedKeys += n
+		st.timedKeys += sign
+		st.state(p.ref).timedKeys += sign
 	}
 	if p.rec[0]&hasTimes != 0 {
-		st.timedValues += n
+		st.timedValues += sign
 		deadline = p.rec.due()
 	}
-	if n > 0 {
+	if sign > 0 && deadline != never {
 		st.watch(p.ref, deadline)
 	}
+	return length
 }
 
 // compact gives back the room of freed records, a chunk at a time.
 func (st *store) compact() {
+	var batch [table.BatchLen]uint32
 	for st.arena.Wasteful() {
-		victim := st.arena.Victim()
+		victim, n := st.arena.Victim(), 0
 		st.preserve(victim)
-		var batch [table.BatchLen]uint32
-		n := 0
 		for at := range st.records(st.arena.Chunk(victim).Data, 0) {
 			batch[n] = uint32(arena.RefTo(victim, at))
 			if n++; n == len(batch) {
-				st.move(batch, n)
+				st.move(batch[:n])
 				n = 0
 			}
 		}
-		st.move(batch, n)
+		st.move(batch[:n])
 	}
 }
 
 // move copies records to the open chunk. It takes a batch so that the cache
 // misses in the index overlap.
-func (st *store) move(ids [table.BatchLen]uint32, n int) {
-	hashes := st.hashOf(ids, n)
-	for _, hash := range hashes[:n] {
-		prefetch.Of(st.index.Home(hash))
+func (st *store) move(ids []uint32) {
+	var hashes [table.BatchLen]uint64
+	for i, id := range ids {
+		hashes[i] = st.seed.Hash(st.at(int(id)).rec.key())
+		prefetch.Of(st.index.Home(hashes[i]))
 	}
-	for i, id := range ids[:n] {
+	for i, id := range ids {
 		old := st.at(int(id))
-		length := st.lengthOf(old.rec)
-		st.tally(old, -1)
+		length := st.tally(old, -1)
 		p := st.alloc(length)
 		if copy(p.rec, old.rec[:length]); p.rec[0]&isBoxed != 0 {
 			from, to := p.rec.bodyBounds()

@@ -56,12 +56,12 @@ func (op *Op) rollBack(sp savepoint) {
 		}
 		k := op.keyOf(st.name, st.hash)
 		if k.find(); st.edited == nil {
-			k.place(&st.old, st.summary)
+			k.place(&st.old, &st.summary)
 			k.restoreStamp(st.stamp)
 			continue
 		}
 		op.journal.RollBack(st.edited, st.firstUndo)
-		if k.refresh(st.summary); st.edited.Size() > st.summary.size+st.summary.size/32 {
+		if k.refresh(&st.summary); st.edited.Size() > st.summary.size+st.summary.size/32 {
 			swollen = append(swollen, st.name)
 		}
 	}
@@ -79,23 +79,30 @@ func (op *Op) tighten(keys []string) {
 	slices.Sort(keys)
 	for _, name := range slices.Compact(keys) {
 		k := op.Key(name)
-		if k.find(); k.entry.Box != nil && k.entry.Form.Editable() {
-			entry := k.entry
-			entry.Box = entry.Box.Clone()
-			k.place(&entry, k.rec.summary())
+		if k.find(); k.rec != nil && k.rec[0]&isBoxed != 0 {
+			k.read()
+			k.entry.Box = k.entry.Box.Clone()
+			k.place(&k.entry, new(k.rec.summary()))
 		}
 	}
 }
 
-// remember notes how to bring back the entry that k is about to lose.
+// remember notes how to bring back the entry that k is about to lose, if that is wanted.
 func (k *Key) remember() {
+	if k.op.journal.Undoable {
+		k.addStep()
+	}
+}
+
+func (k *Key) addStep() {
 	op := k.op
 	op.steps = append(op.steps, step{name: k.name, hash: k.hash})
 	if k.rec == nil {
 		return
 	}
 	st := &op.steps[len(op.steps)-1]
-	if st.old, st.summary = k.entry, k.rec.summary(); st.old.Box == nil && st.old.Form != value.TextForm {
+	k.rec.read(&st.old, &k.shard.store.state(k.ref).boxes)
+	if st.summary = k.rec.summary(); st.old.Box == nil && st.old.Form != value.TextForm {
 		op.saved = append(op.saved, st.old.Inline...)
 		st.old.Inline = op.saved[len(op.saved)-len(st.old.Inline):]
 	}

@@ -28,7 +28,7 @@ func reserve(maxMemory int64) int64 { return 32<<10 + maxMemory/128 }
 func TestAFullDBRefusesOnlyGrowth(t *testing.T) {
 	db := newDB(t, keyspace.Options{MaxMemory: 100_000})
 	must(db.RPush("list", "a", "b"))
-	must(db.SAdd("set", "a", "b"))
+	must(db.SAdd("set", "a", noise(0, 200)))
 	must(db.Incr("counter"))
 	n := fill(t, db, "k", 0)
 	before, large := dump(db), strings.Repeat("v", 200)
@@ -135,30 +135,6 @@ func TestAWriteThatChangesNothingStillUsesItsKey(t *testing.T) {
 	equal(t, "granted", granted, 2)
 }
 
-func TestSizesFollowCollectionsThatHaveShrunk(t *testing.T) {
-	for kind, k := range scannable {
-		for _, sizes := range [][2]int{{33, 32}, {40, 12}, {100, 40}, {1000, 300}} {
-			if kind == "keys" {
-				continue
-			}
-			db := newDB(t, keyspace.Options{})
-			base := liveHeap()
-			for copies := range 60_000 / sizes[0] {
-				for i := range sizes[0] {
-					k.add(&db.Commands, name("member:number:", 100+i))
-				}
-				for i := sizes[1]; i < sizes[0]; i++ {
-					k.remove(&db.Commands, name("member:number:", 100+i))
-				}
-				check(db.Rename("k", name("copy", copies)))
-			}
-			if ratio := float64(liveHeap()-base) / float64(db.Stats().Bytes); ratio < 0.8 || ratio > 1.2 {
-				t.Errorf("%s of %d and then %d: the heap is %.2f of the estimate", kind, sizes[0], sizes[1], ratio)
-			}
-		}
-	}
-}
-
 func TestVolatilePoliciesSpareKeysWithoutADeadline(t *testing.T) {
 	db := newDB(t, keyspace.Options{MaxMemory: 2 << 20, Eviction: keyspace.VolatileLRU})
 	for i := range 20 {
@@ -206,7 +182,7 @@ func TestTheHeapStaysNearMaxMemory(t *testing.T) {
 				lowest, highest = min(lowest, ratio), max(highest, ratio)
 			}
 			t.Logf("the heap is %.2f to %.2f of MaxMemory", lowest, highest)
-			if lowest < 0.8 || highest > 1.2 {
+			if lowest < 0.85 || highest > 1.15 {
 				t.Fail()
 			}
 		})

@@ -131,6 +131,67 @@ func TestASnapshotIgnoresWritesAfterItsInstant(t *testing.T) {
 	}
 }
 
+// The snapshot encodes a large value a step at a time, between these edits.
+func TestASnapshotIgnoresEditsOfTheValueThatItIsSaving(t *testing.T) {
+	r := rand.New(rand.NewPCG(10, 10))
+	some := func(n int) []string {
+		elements := make([]string, n)
+		for i := range elements {
+			elements[i] = noise(r.IntN(20_000), 30)
+		}
+		return elements
+	}
+	for kind, g := range growers {
+		db, key := newDB(t, keyspace.Options{}), "k"
+		check(g.add(&db.Commands, key, some(15_000)...))
+		edit := func(c *keyspace.Commands) {
+			check(g.add(c, key, some(100)...))
+			check(g.remove(c, key, some(100)...))
+			if kind == "hash" {
+				must(c.HExpire(key, time.Duration(1+r.IntN(9))*time.Hour, some(50)...))
+			}
+		}
+		edit(&db.Commands)
+		want := dump(db)
+		var buf bytes.Buffer
+		check(db.Save(writerFunc(func(p []byte) (int, error) {
+			edit(&db.Commands)
+			_ = db.UpdateAll(func(tx *keyspace.Tx) error {
+				edit(&tx.Commands)
+				return []error{nil, errAbort}[r.IntN(2)]
+			})
+			check(db.Rename(key, key+"'"))
+			key += "'"
+			return buf.Write(p)
+		})))
+		sameKeys(t, dump(loaded(t, buf.Bytes(), keyspace.Options{})), want)
+	}
+}
+
+func TestASnapshotKeepsWhatWasUsed(t *testing.T) {
+	for policyName, policy := range policies {
+		opts := keyspace.Options{MaxMemory: 400_000, Eviction: policy}
+		db := newDB(t, opts)
+		for i := range 5000 {
+			check(db.Set(name("k", i), "0123456789abcdef", time.Hour))
+		}
+		for i := range 20 * 200 {
+			get(&db.Commands, name("k", i%200))
+		}
+		restored := loaded(t, saved(db), opts)
+		for i := 0; restored.Stats().Evictions < 3000; i++ {
+			check(restored.Set(name("new", i), "0123456789abcdef", time.Hour))
+		}
+		kept := 0
+		for i := range 200 {
+			kept += must(restored.Exists(name("k", i)))
+		}
+		if kept < 195 {
+			t.Errorf("%s kept %d of the 200 keys that were used before the snapshot", policyName, kept)
+		}
+	}
+}
+
 func TestASnapshotSeesWholeUpdates(t *testing.T) {
 	const accounts = 2000
 	db := newDB(t, keyspace.Options{})
@@ -194,13 +255,30 @@ func TestBadSnapshotsAreRefusedWithTheCause(t *testing.T) {
 		"key twice":   "\x01\x01k\x00\x00\x01\x01k\x00\x00\x00",
 		"unknown tag": "\x63\x01k\x00\x00",
 	} {
-		refuse(what, bytes.NewReader(framed([]byte(records))), keyspace.ErrCorruptSnapshot)
+		refuse(what, bytes.NewReader(framed(1, []byte(records))), keyspace.ErrCorruptSnapshot)
 	}
+	for what, effects := range map[string]string{
+		"an element of no key":     "\x61\x01f",
+		"a key twice":              "\x11\x01k\x11\x01k",
+		"an unknown form":          "\x39\x01k\x1e",
+		"a list's verb on a hash":  "\x39\x01k\x0a\x82\x03\x01v",
+		"an edit of a missing key": "\x49\x01k\x0a",
+		"half an effect":           "\x13\x01k\x05v",
+	} {
+		refuse(what, bytes.NewReader(framed(2, batchOf([]byte(effects)))), keyspace.ErrCorruptSnapshot)
+	}
+	byHand := framed(2, batchOf([]byte("\x13\x01k\x01v"+"\x39\x01h\x0a\x63\x01f\x01w")))
+	equal(t, "a good one", must(loaded(t, byHand, keyspace.Options{}).HGetAll("h")), []keyspace.Field{{Name: "f", Value: "w"}})
+}
+
+// batchOf returns the stream of format 2 that has one batch.
+func batchOf(effects []byte) []byte {
+	return append(append(binary.AppendUvarint(nil, uint64(len(effects))), effects...), 0)
 }
 
 // framed wraps records as docs/snapshots.md describes.
-func framed(records []byte) []byte {
-	out, crc := []byte("CINNABAR\x01\x00\x00\x00"), uint32(0)
+func framed(version uint32, records []byte) []byte {
+	out, crc := binary.LittleEndian.AppendUint32([]byte("CINNABAR"), version), uint32(0)
 	for payload := range slices.Chunk(records, 100) {
 		frame := append(binary.LittleEndian.AppendUint32(nil, uint32(len(payload))), payload...)
 		crc = crc32.Update(crc, crc32.MakeTable(crc32.Castagnoli), frame)
@@ -214,8 +292,10 @@ func FuzzLoad(f *testing.F) {
 	good := must(os.ReadFile("testdata/version1.snapshot"))
 	f.Add(good)
 	f.Add(good[16 : len(good)-4])
+	good = saved(everyType(f))
+	f.Add(good[18 : len(good)-5])
 	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, file := range [][]byte{data, framed(data)} {
+		for _, file := range [][]byte{data, framed(1, data), framed(2, batchOf(data))} {
 			db, err := keyspace.Load(bytes.NewReader(file), keyspace.Options{MaxMemory: 16 << 20})
 			if err == nil {
 				dump(db)

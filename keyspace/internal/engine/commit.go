@@ -70,7 +70,7 @@ func (op *Op) publish() (position uint64, err error) {
 		op.releaseDumps()
 	}
 	for _, key := range op.touched {
-		e.shards[shardIndex(e.seed.Hash(key))].wake(key)
+		e.shards[e.ShardOf(key)].wake(key)
 	}
 	return position, err
 }

@@ -60,6 +60,9 @@ func New(config Config) *Engine {
 	return e
 }
 
+// ShardOf says which lock guards a key.
+func (e *Engine) ShardOf(key string) uint8 { return shardIndex(e.seed.Hash(key)) }
+
 // Close frees every key, stops the sweep and releases the waiters. It fails only
 // inside a transaction.
 func (e *Engine) Close() error {

@@ -37,7 +37,7 @@ func (e *Engine) evict(owed int64, spared *writtenKeys) (position uint64) {
 			break
 		}
 		op := e.newOp(writing)
-		if op.upkeep = true; !op.lockShard(shardIndex(e.seed.Hash(v.key)), e.lockPatiently) {
+		if op.upkeep = true; !op.lockShard(e.ShardOf(v.key), e.lockPatiently) {
 			break
 		}
 		op.evict(v)

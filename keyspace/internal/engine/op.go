@@ -71,7 +71,7 @@ func (op *Op) lockKeys(keys []string) error {
 	}
 	var wanted [shardCount / 64]uint64
 	for _, key := range keys {
-		index := shardIndex(e.seed.Hash(key))
+		index := e.ShardOf(key)
 		wanted[index/64] |= 1 << (index % 64)
 	}
 	for i, word := range wanted {

@@ -11,7 +11,6 @@ import (
 	"github.com/cinnabar/cinnabar/keyspace"
 )
 
-// A write by itself takes a shorter way through the engine than one in a transaction.
 func TestAWriteDoesTheSameInATransaction(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		alone, inTx := newDB(t, keyspace.Options{}), newDB(t, keyspace.Options{})

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/cinnabar/cinnabar/internal/arena"
+	"github.com/cinnabar/cinnabar/internal/prefetch"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
@@ -14,6 +15,7 @@ import (
 type recovery struct {
 	engine  *Engine
 	op      Op
+	batch   [16]value.Effect
 	editing bool
 	name    []byte // of the last key, which outlives its effect
 
@@ -24,17 +26,31 @@ type recovery struct {
 // snapshot with no log after it, where no key comes back.
 func (e *Engine) BoundRecovery() { e.recovery.bounded = e.bound != nil }
 
-// Replay applies whole effects, before Start.
-func (e *Engine) Replay(effects []byte) (err error) {
-	var effect value.Effect
-	for len(effects) > 0 && err == nil {
-		n := effect.Read(effects)
-		if n == 0 {
-			return value.ErrBadEffect
+// Replay applies whole effects, before Start. It reads a batch ahead, so that
+// the cache misses in the indexes overlap.
+func (e *Engine) Replay(effects []byte) error {
+	batch := &e.recovery.batch
+	for len(effects) > 0 {
+		n := 0
+		for ; n < len(batch) && len(effects) > 0; n++ {
+			size := batch[n].Read(effects)
+			if size == 0 {
+				return value.ErrBadEffect
+			}
+			if effects = effects[size:]; batch[n].Verb.OnKey() {
+				hash := e.seed.Hash(batch[n].Name)
+				if st := e.shards[shardIndex(hash)].store; st.keys > 0 {
+					prefetch.Of(st.index.Home(hash))
+				}
+			}
 		}
-		effects, err = effects[n:], e.Apply(&effect)
+		for i := range n {
+			if err := e.Apply(&batch[i]); err != nil {
+				return err
+			}
+		}
 	}
-	return err
+	return nil
 }
 
 // LoadSnapshot runs load, whose effects must not give a key twice. If that fails,

@@ -61,7 +61,7 @@ func (op *Op) rollBack(sp savepoint) {
 			continue
 		}
 		op.journal.RollBack(st.edited, st.firstUndo)
-		if k.refresh(&st.summary); st.edited.Size() > st.summary.size+st.summary.size/32 {
+		if k.refresh(&st.summary); st.edited.Size() > st.summary.size+st.summary.size/slack {
 			swollen = append(swollen, st.name)
 		}
 	}
@@ -73,17 +73,29 @@ func (op *Op) rollBack(sp savepoint) {
 	}
 }
 
-// tighten gives back the room that collections made for writes that did not stand,
-// since they are charged as before. It was at least a 32nd of each, so the copy costs no more than those writes did.
+// A rollback charges a collection as before, if it has kept no more than 1/slack
+// of that in spare room.
+const slack = 16
+
+// tighten rebuilds the collections that have kept more, which costs no more than
+// a multiple of the writes that made the room.
 func (op *Op) tighten(keys []string) {
 	slices.Sort(keys)
 	for _, name := range slices.Compact(keys) {
 		k := op.Key(name)
-		if k.find(); k.rec != nil && k.rec[0]&isBoxed != 0 {
-			k.read()
-			k.entry.Box = k.entry.Box.Clone()
-			k.place(&k.entry, new(k.rec.summary()))
+		if k.find(); k.rec == nil || k.rec[0]&isBoxed == 0 || !k.rec.form().Editable() {
+			continue
 		}
+		k.read()
+		rebuilt, s := k.entry.Form.New(), k.rec.summary()
+		value.EncodeAll(k.entry.Box, func(e value.Effect) { _ = rebuilt.Apply(e) }) // it takes its own effects
+		if rebuilt = rebuilt.Clone(); rebuilt.Size() < k.entry.Box.Size() {
+			k.entry.Box = rebuilt
+		}
+		if size := k.entry.Box.Size(); size > s.size+s.size/slack {
+			s.size = size
+		}
+		k.place(&k.entry, &s)
 	}
 }
 

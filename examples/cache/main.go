@@ -1,20 +1,21 @@
 // Cache shows a read-through cache with a TTL and a memory bound, logins with
-// sliding expiry, and counters and sequence numbers that outlast a restart. The
-// parts to copy are in cache.go.
+// sliding expiry, and counters and sequence numbers that outlast a restart.
 //
 // Eviction may drop any key, so the cache has a DB to itself.
 package main
 
 import (
+	"context"
+	"crypto/rand"
 	"fmt"
 	"io"
 	"log"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/cinnabar/cinnabar/keyspace"
+	"github.com/cinnabar/cinnabar/keyspace/cache"
 )
 
 func main() {
@@ -33,14 +34,22 @@ func run(w io.Writer) error {
 }
 
 func caching(w io.Writer) error {
-	cache, err := keyspace.New(keyspace.Options{MaxMemory: 1 << 20, Eviction: keyspace.AllKeysLRU})
+	db, err := keyspace.New(keyspace.Options{MaxMemory: 1 << 20, Eviction: keyspace.AllKeysLRU})
 	if err != nil {
 		return err
 	}
-	defer cache.Close()
+	defer db.Close()
+	pages, err := cache.New(db, cache.Options[string]{Prefix: "page:", TTL: 300 * time.Millisecond})
+	if err != nil {
+		return err
+	}
+	archive, err := cache.New(db, cache.Options[string]{Prefix: "archive:", TTL: time.Hour, Jitter: 0.1})
+	if err != nil {
+		return err
+	}
 
-	loads := 0
-	render := func(string) (string, error) {
+	ctx, loads := context.Background(), 0
+	render := func(context.Context) (string, error) {
 		loads++
 		return strings.Repeat("x", 1024), nil
 	}
@@ -48,7 +57,7 @@ func caching(w io.Writer) error {
 	fmt.Fprintln(w, "A page is cached for 300ms")
 	for _, pause := range []time.Duration{0, 100 * time.Millisecond, 300 * time.Millisecond} {
 		time.Sleep(pause)
-		if _, err := readThrough(cache, "/home", 300*time.Millisecond, render); err != nil {
+		if _, err := pages.GetOrLoad(ctx, "/home", render); err != nil {
 			return err
 		}
 		fmt.Fprintf(w, "  read after a pause of %-5v  loads so far: %d\n", pause, loads)
@@ -56,11 +65,11 @@ func caching(w io.Writer) error {
 
 	fmt.Fprintln(w, "\n5000 pages of 1 KiB go through a cache of 1024 KiB")
 	for i := range 5000 {
-		if _, err := readThrough(cache, fmt.Sprint("/page/", i), time.Hour, render); err != nil {
+		if _, err := archive.GetOrLoad(ctx, fmt.Sprint("/page/", i), render); err != nil {
 			return err
 		}
 	}
-	stats := cache.Stats()
+	stats := db.Stats()
 	fmt.Fprintf(w, "  it holds %d in %d KiB, and has evicted %d\n", stats.Keys, stats.Bytes>>10, stats.Evictions)
 	return nil
 }
@@ -72,14 +81,15 @@ func logins(w io.Writer) error {
 	}
 	defer db.Close()
 
-	token, err := logIn(db, "ana")
-	if err != nil {
+	const idleLimit = 500 * time.Millisecond
+	login := "login:" + rand.Text()
+	if err := db.Set(login, "ana", idleLimit); err != nil {
 		return err
 	}
 	fmt.Fprintf(w, "\nA login ends after %v without a request\n", idleLimit)
 	for _, pause := range []time.Duration{300 * time.Millisecond, 300 * time.Millisecond, 600 * time.Millisecond} {
 		time.Sleep(pause)
-		user, ok, err := whoIs(db, token)
+		user, ok, err := db.GetEx(login, idleLimit) // which starts the idle time afresh
 		if err != nil {
 			return err
 		}
@@ -97,25 +107,25 @@ func restart(w io.Writer) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	path := filepath.Join(dir, "state.snapshot")
 
 	fmt.Fprintln(w, "\nA service counts 3 visits and reserves 1000 ids")
-	if err := serve(w, path); err != nil {
+	if err := serve(w, dir); err != nil {
 		return err
 	}
-	fmt.Fprintln(w, "It restarts from its snapshot, and does the same again")
-	return serve(w, path)
+	fmt.Fprintln(w, "It restarts, and does the same again")
+	return serve(w, dir)
 }
 
-// serve is one life of a service, from loading its state to saving it.
-func serve(w io.Writer, path string) error {
-	db, err := open(path)
+// serve is one life of a service. What a write has returned survives a crash, so no
+// block of ids is issued twice.
+func serve(w io.Writer, dir string) error {
+	db, err := keyspace.Open(dir, keyspace.Options{})
 	if err != nil {
 		return err
 	}
 	defer db.Close()
 
-	first, last, err := reserveIDs(db, path, 1000)
+	last, err := db.IncrBy("last-id", 1000)
 	if err != nil {
 		return err
 	}
@@ -123,6 +133,6 @@ func serve(w io.Writer, path string) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(w, "  %d visits in all; ids %d to %d\n", visits, first, last)
-	return db.SaveFile(path)
+	fmt.Fprintf(w, "  %d visits in all; ids %d to %d\n", visits, last-999, last)
+	return nil
 }

@@ -1,16 +1,11 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
-	"time"
-
-	"github.com/cinnabar/cinnabar/keyspace"
 )
 
 func TestStory(t *testing.T) {
@@ -37,7 +32,7 @@ A login ends after 500ms without a request
 
 A service counts 3 visits and reserves 1000 ids
   3 visits in all; ids 1 to 1000
-It restarts from its snapshot, and does the same again
+It restarts, and does the same again
   6 visits in all; ids 1001 to 2000
 `
 	var held, kib, evicted int
@@ -50,38 +45,5 @@ It restarts from its snapshot, and does the same again
 	}
 	if left, err := os.ReadDir(tmp); len(left) > 0 || err != nil {
 		t.Errorf("left behind: %v, %v", left, err)
-	}
-}
-
-func TestValueTooLargeToCache(t *testing.T) {
-	cache, err := keyspace.New(keyspace.Options{MaxMemory: 1 << 20, Eviction: keyspace.AllKeysLRU})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer cache.Close()
-	large := strings.Repeat("x", 2<<20)
-	got, err := readThrough(cache, "k", time.Hour, func(string) (string, error) { return large, nil })
-	if got != large || err != nil {
-		t.Errorf("got %d bytes, %v; want %d", len(got), err, len(large))
-	}
-}
-
-func TestCrashNeverRepeatsAnID(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "state")
-	for _, want := range []int64{1, 11} {
-		db, err := open(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if first, _, err := reserveIDs(db, path, 10); first != want || err != nil {
-			t.Errorf("the block starts at %d, %v; want %d", first, err, want)
-		}
-		db.Close() // with no final save
-	}
-}
-
-func TestOpenRefusesAnotherFile(t *testing.T) {
-	if _, err := open("main.go"); !errors.Is(err, keyspace.ErrNotSnapshot) {
-		t.Errorf("got %v, want ErrNotSnapshot", err)
 	}
 }

@@ -18,7 +18,7 @@ var suites = map[string][]group{
 		over(stringRows, thousand, million),
 		over(overheadRows, thousand, million),
 		[]group{shapeRows, randomShapeRows, memoryRows, releaseRows, allocationRows},
-		[]group{queueRows},
+		[]group{cacheHitRow, queueRows},
 	),
 	"scale": append(over(scaleRows, containers...), expiryRow, collectorRow, editRows),
 	"wide":  wideSuite(),

@@ -30,7 +30,7 @@ func pages() map[string]string {
 var importable = []string{
 	"context", "errors", "expvar", "fmt", "io/fs", "log", "time", "github.com/redis/go-redis/v9",
 	module + "bitmap", module + "geo", module + "hashmap", module + "list", module + "set", module + "zset",
-	module + "keyspace", module + "keyspace/queue", module + "keyspace/remote",
+	module + "keyspace", module + "keyspace/cache", module + "keyspace/queue", module + "keyspace/remote",
 }
 
 // asFile makes a fragment the body of a function that has ctx, db and store.

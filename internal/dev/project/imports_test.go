@@ -49,7 +49,7 @@ func TestImportRules(t *testing.T) {
 		t.Errorf("found the standalone packages %v, want %v", checked, standalone)
 	}
 	// The example shows remote, and only tests and benchmarks import testserver.
-	if want := []string{"examples/lock", "internal/dev/testserver", "keyspace/remote"}; !slices.Equal(linkGoRedis, want) {
+	if want := []string{"examples/lock", "internal/dev/testserver", "internal/dev/teststore", "keyspace/remote"}; !slices.Equal(linkGoRedis, want) {
 		t.Errorf("%v link go-redis, want only %v", linkGoRedis, want)
 	}
 }

@@ -92,8 +92,8 @@ func (op *Op) tighten(keys []string) {
 		if rebuilt = rebuilt.Clone(); rebuilt.Size() < k.entry.Box.Size() {
 			k.entry.Box = rebuilt
 		}
-		if size := k.entry.Box.Size(); size > s.size+s.size/slack {
-			s.size = size
+		if size := k.entry.Box.Size(); size > max(s.size+s.size/slack, 64<<10) {
+			s.size = size // or every later rollback would rebuild it in vain
 		}
 		k.place(&k.entry, &s)
 	}

@@ -85,7 +85,10 @@ func (c *Cursor) Append(dst []byte) []byte {
 	case t.kind() == ascii:
 		return appendASCII(dst, payload)
 	case t.kind() == stemmed:
-		if dst = append(dst, c.page.stem()...); payload[0] != notHex {
+		if payload[0]&hasStem != 0 {
+			dst = append(dst, c.page.stem()...)
+		}
+		if payload[0]&hasOddDigit != 0 {
 			dst = append(dst, hexDigits[payload[0]&15])
 		}
 		return appendHex(dst, payload[1:])

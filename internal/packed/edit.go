@@ -45,6 +45,9 @@ func (p *Page) AppendKeys(keys []string) {
 func (p *Page) insert(row int, shape byte, items []Item) {
 	if len(*p) == 0 {
 		stem := items[0].stem()
+		if stem == "" && shape&widthMask > 1 {
+			stem = items[1].stem()
+		}
 		*p = append(append(*p, stem...), byte(len(stem)), shape, 0, 0)
 	}
 	var buffer [24]tag
@@ -72,8 +75,9 @@ func (p *Page) insert(row int, shape byte, items []Item) {
 		writeTag(room[i*c.tagLen:], c.tagLen, t)
 	}
 	room = Splice(p, c.at, 0, size)
+	stem = arena.Text(p.stem()) // it has moved
 	for i, t := range tags {
-		items[i].write(room[:t.size()], t, len(stem))
+		items[i].write(room[:t.size()], t, stem)
 		room = room[t.size():]
 	}
 	p.setLen(p.Len() + rows)
@@ -96,10 +100,11 @@ func (p *Page) widenFor(t tag) {
 func (p *Page) Set(row, column int, item Item) {
 	t := item.tagIn(arena.Text(p.stem()))
 	p.widenFor(t)
-	c, stemLen := p.Seek(row, column), p.stemLen()
+	c := p.Seek(row, column)
 	old := c.current()
 	writeTag((*p)[c.tag:], c.tagLen, t)
-	item.write(Splice(p, c.at, old.size(), t.size()), t, stemLen)
+	room := Splice(p, c.at, old.size(), t.size())
+	item.write(room, t, arena.Text(p.stem()))
 	Trim(p)
 }
 

@@ -26,7 +26,7 @@ func randomText(r *rand.Rand, longest int) string {
 	case 1:
 		return strconv.FormatInt(int64(r.Uint64())>>r.IntN(64), 10)
 	case 2:
-		return fmt.Sprintf("user:%x", r.Uint64()>>r.IntN(64))
+		return fmt.Sprintf("%s%x", []string{"user:", "user:", ""}[r.IntN(3)], r.Uint64()>>r.IntN(64))
 	}
 	text, limit := make([]byte, r.IntN(1+longest)>>r.IntN(3)), 128<<r.IntN(2)
 	for i := range text {

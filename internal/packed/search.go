@@ -12,7 +12,7 @@ func (p Page) Search(s string, from, to int, backward bool) int {
 	want, payload := item.tagIn(arena.Text(p.stem())), s
 	if want.kind() != verbatim {
 		var buffer [maxCoded]byte
-		item.write(buffer[:want.size()], want, p.stemLen())
+		item.write(buffer[:want.size()], want, arena.Text(p.stem()))
 		payload = arena.Text(buffer[:want.size()])
 	}
 	matches := func(t tag, at int) bool {

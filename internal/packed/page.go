@@ -90,6 +90,9 @@ func writeTag(b []byte, tagLen int, t tag) { putLow(b[:tagLen], uint64(t)) }
 // payloadSize adds up the sizes in the tags from the offset from up to to.
 func (p Page) payloadSize(from, to, tagLen int) (size int) {
 	if tagLen > 1 || to < 8 {
+		for ; tagLen == 2 && from+8 <= to; from += 8 {
+			size += addPairs(binary.LittleEndian.Uint64(p[from:]) >> kindBits & 0x3fff_3fff_3fff_3fff)
+		}
 		for ; from < to; from += tagLen {
 			size += readTag(p[from:], tagLen).size()
 		}
@@ -113,8 +116,11 @@ func sizesIn(tags []byte) uint64 {
 
 func addBytes(word uint64) int {
 	const evenBytes = 0x00ff_00ff_00ff_00ff
-	return int((word&evenBytes + word>>8&evenBytes) * 0x0001_0001_0001_0001 >> 48)
+	return addPairs(word&evenBytes + word>>8&evenBytes)
 }
+
+// addPairs adds up four 16-bit numbers, whose sum must be one too.
+func addPairs(word uint64) int { return int(word * 0x0001_0001_0001_0001 >> 48) }
 
 // Seek returns a cursor on an item, or at the end for row Len.
 func (p Page) Seek(row, column int) Cursor {

@@ -18,16 +18,18 @@ const (
 )
 
 const (
-	// Elements are packed while there are at most maxPacked, as in Redis. One with
-	// more than maxShort bytes in its name or text limits the page to maxLongPage.
-	maxPacked   = 512
-	maxShort    = 64
-	maxLongPage = 4 << 10
+	// Fields and integers are packed while there are at most maxPacked, and other
+	// members at most maxPackedMembers, as in Redis. A name or text of more than
+	// maxShort bytes limits the page to maxLongPage.
+	maxPacked        = 512
+	maxPackedMembers = 128
+	maxShort         = 64
+	maxLongPage      = 4 << 10
 
-	// A table is packed again when it has shrunk to smallTable bytes, or to half
-	// of maxPacked short elements, which it checks at every packingStep.
-	smallTable  = 3 << 10
+	// A table is packed again at half those numbers, which it checks at every
+	// packingStep. If an element is long, it must also have shrunk to smallTable bytes.
 	packingStep = 64
+	smallTable  = 3 << 10
 
 	// The size classes of the structs.
 	elementsSize      = 48
@@ -145,7 +147,7 @@ func (e *elements) insert(name string, c content, paired bool) (i int, added boo
 			}
 		}
 	}
-	if i = e.Len(); i == maxPacked || !e.hasRoom(max(len(name), len(c.Text)), len(name)+len(c.Text)) {
+	if i = e.Len(); i >= maxRows(paired) || !e.hasRoom(max(len(name), len(c.Text)), len(name)+len(c.Text)) {
 		e.unpack(paired)
 		return e.large.Add(name, c)
 	}
@@ -156,6 +158,13 @@ func (e *elements) insert(name string, c content, paired bool) (i int, added boo
 		e.page.InsertKeyed(i, packed.Text(name))
 	}
 	return i, true
+}
+
+func maxRows(paired bool) int {
+	if paired {
+		return maxPacked
+	}
+	return maxPackedMembers
 }
 
 // hasRoom reports whether the page may grow by some bytes, to take an item of the given length.
@@ -172,7 +181,7 @@ func (e *elements) setContent(i int, c content) {
 	if e.large == nil {
 		e.unpack(true)
 	}
-	if e.large.SetValue(i, c); e.large.MemoryUsage() <= smallTable {
+	if e.large.SetValue(i, c); e.large.isSmall() {
 		e.repack()
 	}
 }
@@ -180,7 +189,11 @@ func (e *elements) setContent(i int, c content) {
 // setDeadlineAt changes the deadline at position i. No position changes.
 func (e *elements) setDeadlineAt(i int, deadline int64) {
 	if deadline != Never && !e.timed.any() && e.large == nil {
-		e.spellInts()           // so that no insertion shifts the deadlines
+		// Integers leave their sorted layout, where an insertion would shift the deadlines.
+		if e.Len() > maxRows(e.paired()) {
+			e.unpack(false)
+		}
+		e.spellInts()
 		e.page = e.page.Clone() // it may be a roomy scratch one, and is about to be boxed
 	}
 	e.timed.set(i, deadline)
@@ -201,21 +214,26 @@ func (e *elements) removeAt(i int) {
 	case tableLayout:
 		e.large.RemoveAt(i)
 	}
-	if e.timed.fill(i, last); e.large == nil || last > maxPacked/2 {
-		return
-	}
-	if last%packingStep == 0 && e.large.allShort() || e.large.MemoryUsage() <= smallTable {
+	e.timed.fill(i, last)
+	if l := e.large; l != nil && last <= maxPacked/2 && (l.isSmall() || last%packingStep == 0 && e.wouldPack()) {
 		e.repack()
 	}
 }
 
-func (l *largeElements) allShort() bool {
-	for id := range l.Len() {
-		if len(l.Name(id)) > maxShort || len(l.Value(id).Text) > maxShort {
-			return false
-		}
+func (l *largeElements) isSmall() bool {
+	return l.Len() <= maxRows(l.paired)/2 && l.MemoryUsage() <= smallTable
+}
+
+// wouldPack reports whether a table's elements would fit a packed layout with room to spare.
+func (e *elements) wouldPack() bool {
+	l := e.large
+	short, ints := l.Len() <= maxRows(l.paired)/2, !l.paired && !e.timed.any()
+	for id := 0; id < l.Len() && (short || ints); id++ {
+		name := l.Name(id)
+		short = short && max(len(name), len(l.Value(id).Text)) <= maxShort
+		ints = ints && contentOf(name).IsInt
 	}
-	return true
+	return short || ints
 }
 
 // spellInts turns sorted integers into the rows of a page, in the same order.
@@ -223,9 +241,9 @@ func (e *elements) spellInts() {
 	if !e.page.IsInts() {
 		return
 	}
-	var page packed.Page
-	e.each(0, e.Len(), Names, func(i int, name, _ string) { page.InsertKeyed(i, packed.Text(name)) })
-	e.page = page
+	members := (&Set{*e}).Members()
+	e.page = e.page[:0]
+	e.page.AppendKeys(members)
 }
 
 // unpack moves the elements to a table, in the same order.

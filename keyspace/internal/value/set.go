@@ -19,18 +19,18 @@ func SetOf(s Stored) *Set {
 // newSet returns a set of members that all differ, faster than adding each would.
 func newSet(members []string) *Set {
 	s := new(Set)
+	ints := len(members) <= maxPacked && !slices.ContainsFunc(members, func(m string) bool { return !contentOf(m).IsInt })
 	switch {
-	case len(members) > maxPacked:
+	case !ints && len(members) > maxPackedMembers:
 		s.large = new(largeElements)
 		s.large.Reserve(len(members))
 		s.large.PutEach(members)
-	case slices.ContainsFunc(members, func(member string) bool { return len(member) > maxShort }),
-		!slices.ContainsFunc(members, func(member string) bool { return !contentOf(member).IsInt }):
+	case !ints && !slices.ContainsFunc(members, func(m string) bool { return len(m) > maxShort }):
+		s.page.AppendKeys(members)
+	default:
 		for _, member := range members {
 			s.Add(nil, member)
 		}
-	default:
-		s.page.AppendKeys(members)
 	}
 	return s
 }

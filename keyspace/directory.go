@@ -30,11 +30,16 @@ func LoadDir(dir string, opts Options) (*DB, error) {
 //
 // Cost: O(n) for all the data, in time and memory.
 func Restore(snapshot io.Reader, dir string) error {
-	db, err := Load(snapshot, Options{})
-	if err == nil {
-		defer db.Close()
-		err = wal.Create(vfs.OS, dir, &stored{engine: db.engine})
+	if snapshot == nil {
+		return invalidOptions("the reader is nil")
 	}
+	err := wal.Create(vfs.OS, dir, func(w io.Writer) error {
+		db, err := Load(io.TeeReader(snapshot, w), Options{}) // only to check it
+		if err != nil {
+			return err
+		}
+		return db.Close()
+	})
 	if err != nil {
 		return fmt.Errorf("restore %s: %w", dir, err)
 	}
@@ -69,7 +74,7 @@ func Salvage(dir, newDir string) (SalvageReport, error) {
 	if err == nil {
 		defer db.Close()
 		report.Keys = db.Stats().Keys
-		err = wal.Create(vfs.OS, newDir, &stored{engine: db.engine})
+		err = wal.Create(vfs.OS, newDir, db.Save)
 	}
 	if err != nil {
 		return SalvageReport{}, fmt.Errorf("salvage %s: %w", dir, err)

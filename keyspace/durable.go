@@ -74,7 +74,13 @@ func (db *DB) Compact() error {
 
 // outsideTransactions fails in a transaction's callback, where waiting for a
 // compaction would never end.
-func (db *DB) outsideTransactions() error { return db.UpdateAll(func(*Tx) error { return nil }) }
+func (db *DB) outsideTransactions() error {
+	entered := errors.New("entered") // so that nothing commits, or waits for the log
+	if err := db.UpdateAll(func(*Tx) error { return entered }); !errors.Is(err, entered) {
+		return err
+	}
+	return nil
+}
 
 func (db *DB) onLog(call func(*wal.Log) error) error {
 	if db.log == nil {

@@ -156,7 +156,6 @@ func TestDurabilityRefusesMisuse(t *testing.T) {
 	wantErr(t, "Open", errOf(keyspace.Open("", keyspace.Options{})), fs.ErrInvalid)
 	wantErr(t, "New", errOf(keyspace.New(keyspace.Options{Sync: keyspace.SyncEverySecond})), keyspace.ErrInvalidOptions)
 	wantErr(t, "LoadDir", errOf(keyspace.LoadDir(dir, keyspace.Options{})), fs.ErrNotExist)
-	wantErr(t, "Restore", keyspace.Restore(strings.NewReader("some other file"), dir), keyspace.ErrNotSnapshot)
 	wantErr(t, "Sync", newDB(t, keyspace.Options{}).Sync(), errors.ErrUnsupported)
 	wantErr(t, "Compact", new(keyspace.DB).Compact(), keyspace.ErrClosed)
 	equal(t, "files", len(filesIn(dir)), 0)
@@ -168,6 +167,8 @@ func TestRestoreStartsADirectoryFromASnapshot(t *testing.T) {
 	dir, source := t.TempDir(), everyType(t)
 	var backup bytes.Buffer
 	check(source.Save(&backup))
+	wantErr(t, "Restore", keyspace.Restore(strings.NewReader("some other file"), dir), keyspace.ErrNotSnapshot)
+	wantErr(t, "Restore", keyspace.Restore(bytes.NewReader(backup.Bytes()[:backup.Len()-1]), dir), keyspace.ErrCorruptSnapshot)
 	check(keyspace.Restore(bytes.NewReader(backup.Bytes()), dir))
 	wantErr(t, "Restore", keyspace.Restore(&backup, dir), fs.ErrExist)
 	sameKeys(t, dump(openDB(t, dir, keyspace.Options{})), dump(source))
@@ -246,6 +247,7 @@ func TestAnElementLogsLittleMoreThanItself(t *testing.T) {
 		"RPush":  func() error { return errOf(db.RPush("l", element)) },
 		"HSet":   func() error { return errOf(db.HSet("h", keyspace.Field{Name: element})) },
 		"ZAdd":   func() error { return errOf(db.ZAdd("z", keyspace.Z{Member: element, Score: 0.1})) },
+		"LTrim":  func() error { return db.LTrim("l", 2000, -1) },
 		"SetBit": func() error { return errOf(db.SetBit("b", 1<<20, true)) },
 	} {
 		before := db.Stats().LogBytes

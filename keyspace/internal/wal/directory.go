@@ -128,9 +128,9 @@ func (d directory) classify(name string, files *listing) error {
 	return nil
 }
 
-// Create makes a directory that holds state. If there is already a DB at path,
-// it gives [fs.ErrExist].
-func Create(fsys vfs.FS, path string, state State) (err error) {
+// Create makes a directory with the snapshot that save writes. If there is
+// already a DB at path, it gives [fs.ErrExist].
+func Create(fsys vfs.FS, path string, save func(io.Writer) error) (err error) {
 	d, err := newDirectory(fsys, path)
 	if err != nil {
 		return err
@@ -147,17 +147,17 @@ func Create(fsys vfs.FS, path string, state State) (err error) {
 	if !files.isEmpty() {
 		return fmt.Errorf("%w: %s holds a DB", fs.ErrExist, path)
 	}
-	return d.create(state)
+	return d.create(save)
 }
 
 // create writes the first snapshot, under a new identity.
-func (d directory) create(state State) error {
+func (d directory) create(save func(io.Writer) error) error {
 	if err := vfs.SyncPath(d.fs, d.path); err != nil {
 		return err
 	}
 	rand.Read(d.id[:])
 	_, err := vfs.Publish(d.fs, d.pathOf(partialKind, 0), func(w io.Writer) (string, error) {
-		return d.pathOf(snapshotKind, 0), state.Save(w, func() error { return nil })
+		return d.pathOf(snapshotKind, 0), save(w)
 	})
 	return err
 }

@@ -3,6 +3,7 @@ package wal
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"math/rand/v2"
@@ -209,7 +210,7 @@ func TestALaterFormatIsRefused(t *testing.T) {
 	before := fsys.Files()
 	_, err := openDiary(small(fsys))
 	wantErr(t, "Open", err, ErrVersion)
-	wantErr(t, "Create", Create(fsys, testDir, &diary{}), ErrVersion)
+	wantErr(t, "Create", Create(fsys, testDir, nil), ErrVersion)
 	if !strings.Contains(err.Error(), name) || !maps.Equal(fsys.Files(), before) {
 		t.Errorf("the error is %q, or the files have changed", err)
 	}
@@ -218,8 +219,8 @@ func TestALaterFormatIsRefused(t *testing.T) {
 func TestCreateAndRead(t *testing.T) {
 	fsys, want := simfs.New(), []string{"a", "b"}
 	wantErr(t, "Read", Read(fsys, testDir, &diary{}), fs.ErrNotExist)
-	check(Create(fsys, testDir, &diary{commits: want}))
-	wantErr(t, "Create", Create(fsys, testDir, &diary{}), fs.ErrExist)
+	check(Create(fsys, testDir, func(w io.Writer) error { return (&diary{commits: want}).Save(w, noInstant) }))
+	wantErr(t, "Create", Create(fsys, testDir, nil), fs.ErrExist)
 	wantCommits(t, fsys.PowerCut(rand.New(rand.NewPCG(1, 1))), want)
 	d := must(openDiary(small(fsys)))
 	wantErr(t, "Read", Read(fsys, testDir, &diary{}), vfs.ErrLocked)

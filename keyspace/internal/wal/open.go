@@ -53,7 +53,7 @@ func Open(path string, config Config, state State) (*Log, error) {
 func (l *Log) recover() error {
 	files, err := l.dir.list()
 	if err == nil && files.isEmpty() {
-		if err = l.dir.create(l.state); err == nil {
+		if err = l.dir.create(func(w io.Writer) error { return l.state.Save(w, noInstant) }); err == nil {
 			files, err = l.dir.list()
 		}
 	}
@@ -73,6 +73,8 @@ func (l *Log) recover() error {
 	}
 	return l.dir.removeBefore(l.snapshot.start)
 }
+
+func noInstant() error { return nil }
 
 // trim makes the log durable from synced to end, and removes all after it, where
 // a stray record could come to follow new ones.

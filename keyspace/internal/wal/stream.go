@@ -3,6 +3,7 @@ package wal
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"math"
 	"slices"
@@ -59,7 +60,7 @@ func (s *stream) Read(b []byte) (n int, err error) {
 	if n == len(b) {
 		return n, nil
 	}
-	if err == io.EOF { // the file has shrunk
+	if errors.Is(err, io.EOF) { // the file has shrunk
 		err = io.ErrUnexpectedEOF
 	}
 	return n, err

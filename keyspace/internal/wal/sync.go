@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// Await returns once the commit at position is synced. If the log is lazy it
+// Await returns once the commits so far, up to position, are synced. A lazy log
 // returns at once, unless a sync has taken so long that the next is overdue.
 func (l *Log) Await(position uint64) error {
 	if l.config.Lazy && !l.overdue.Load() {
@@ -15,7 +15,7 @@ func (l *Log) Await(position uint64) error {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.syncTo(position)
+	return l.syncTo(min(position, l.committed))
 }
 
 // Sync returns once every commit so far is synced.

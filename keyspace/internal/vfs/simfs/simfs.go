@@ -17,7 +17,7 @@ import (
 // Op is a call of the method of that name, on an FS or a file.
 type Op struct{ Name, Path string }
 
-// ErrSkip, from a hook, makes a sync do nothing and report success.
+// ErrSkip is what a hook returns to make a sync do nothing and report success.
 var ErrSkip = errors.New("skip the sync")
 
 // FS is safe for concurrent use. At first it has only its roots.

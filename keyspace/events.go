@@ -8,6 +8,7 @@ import (
 	"github.com/cinnabar/cinnabar/internal/enum"
 	"github.com/cinnabar/cinnabar/keyspace/internal/glob"
 	"github.com/cinnabar/cinnabar/keyspace/internal/mailbox"
+	"github.com/cinnabar/cinnabar/keyspace/internal/pubsub"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
@@ -85,7 +86,9 @@ type feed struct {
 	match *glob.Pattern
 }
 
-func (*feed) Deliver(_, _, _ string) {}
+func (f *feed) Receive(ctx context.Context) (Event, error) { return f.box.Receive(ctx) }
+
+func (*feed) Deliver(*pubsub.Message) {}
 
 // hear turns the effects of a commit into events. A run of writes to one key is one event.
 func (f *feed) hear(effects value.Effects) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cinnabar/cinnabar/bitmap"
 	"github.com/cinnabar/cinnabar/keyspace/internal/mailbox"
+	"github.com/cinnabar/cinnabar/keyspace/internal/pubsub"
 )
 
 // ErrLagged stands in a [Subscription] or a [Feed] where something is missing,
@@ -69,17 +70,25 @@ func (db *DB) Subscribe(opts SubscribeOptions) (Subscription, error) {
 	if err := atLeast("Buffer", opts.Buffer, 0); err != nil {
 		return nil, err
 	}
-	s := &subscription{receiver[Message]{box: mailbox.New[Message](opts.Buffer)}}
+	s := &subscription{receiver[*pubsub.Message]{box: mailbox.New[*pubsub.Message](opts.Buffer)}}
 	if s.leave = db.broker.Subscribe(s, opts.Channels, opts.Patterns); s.leave == nil {
 		return nil, ErrClosed
 	}
 	return s, nil
 }
 
-type subscription struct{ receiver[Message] }
+type subscription struct{ receiver[*pubsub.Message] }
 
-func (s *subscription) Deliver(channel, pattern, payload string) {
-	s.box.Put(Message{channel, pattern, payload}, len(channel)+len(pattern)+len(payload))
+func (s *subscription) Deliver(m *pubsub.Message) {
+	s.box.Put(m, len(m.Channel)+len(m.Pattern)+len(m.Payload))
+}
+
+func (s *subscription) Receive(ctx context.Context) (Message, error) {
+	m, err := s.box.Receive(ctx)
+	if err != nil {
+		return Message{}, err
+	}
+	return Message(*m), nil
 }
 
 // A receiver is the end of a subscription or a feed that its user holds.
@@ -87,8 +96,6 @@ type receiver[T any] struct {
 	box   *mailbox.Box[T]
 	leave func() // stops the senders
 }
-
-func (r *receiver[T]) Receive(ctx context.Context) (T, error) { return r.box.Receive(ctx) }
 
 func (r *receiver[T]) Close() error {
 	r.leave()

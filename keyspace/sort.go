@@ -2,6 +2,8 @@ package keyspace
 
 import (
 	"cmp"
+	"math"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -94,7 +96,7 @@ func (o SortOptions) sort(elements []string) ([]string, error) {
 	if o.Desc {
 		slices.Reverse(elements)
 	}
-	if o.Limit == nil {
+	if o.Limit == nil || o.Limit.Offset <= 0 && o.Limit.Count >= len(elements) {
 		return elements, nil
 	}
 	page := elements[min(max(o.Limit.Offset, 0), len(elements)):]
@@ -104,23 +106,34 @@ func (o SortOptions) sort(elements []string) ([]string, error) {
 	return slices.Clone(page), nil // which frees the rest
 }
 
+// sortAsNumbers sorts plain integers, which is faster than sorting
+// with a function: the leading bits of each number, and then its position.
 func sortAsNumbers(elements []string) error {
-	scored := make([]Z, len(elements))
+	scored, keys := make([]Z, len(elements)), make([]uint64, len(elements))
+	position := uint64(1)<<bits.Len(uint(len(elements))) - 1
 	for i, element := range elements {
 		score, ok := number.ParseFloat(element)
 		if !ok {
 			return ErrNotFloat
 		}
-		scored[i] = Z{Member: element, Score: score}
+		pattern := math.Float64bits(score + 0) // -0 is 0
+		inOrder := pattern ^ (uint64(int64(pattern)>>63) | 1<<63)
+		scored[i], keys[i] = Z{Member: element, Score: score}, inOrder&^position|uint64(i)
 	}
-	slices.SortFunc(scored, func(a, b Z) int {
-		if a.Score != b.Score {
-			return cmp.Compare(a.Score, b.Score)
+	slices.Sort(keys)
+	for from, to := 0, 1; from < len(keys); from, to = to, to+1 {
+		for to < len(keys) && keys[to]|position == keys[from]|position {
+			to++
 		}
-		return strings.Compare(a.Member, b.Member)
-	})
-	for i, z := range scored {
-		elements[i] = z.Member
+		if to > from+1 {
+			slices.SortFunc(keys[from:to], func(i, j uint64) int {
+				a, b := scored[i&position], scored[j&position]
+				return cmp.Or(cmp.Compare(a.Score, b.Score), strings.Compare(a.Member, b.Member))
+			})
+		}
+	}
+	for i, key := range keys {
+		elements[i] = scored[key&position].Member
 	}
 	return nil
 }

@@ -25,7 +25,7 @@ func init() {
 // sketchMemoryRow copies one key many times, after which each has an element of its own.
 func sketchMemoryRow(b *bench, s size) {
 	b.row(fmt.Sprintf("memory HyperLogLog of %v, a key", s), func() result {
-		keys, n := b.n(2*thousand), b.n(s)
+		keys, n := b.n(map[size]size{ten: 200 * thousand, thousand: 40 * thousand, million: 4 * thousand}[s]), b.n(s)
 		return b.newFootprint(keys, goal{}, inDB(n+2*keys, func(db *database, i int) {
 			switch to := key((i-n)/2 + 1); {
 			case i < n:

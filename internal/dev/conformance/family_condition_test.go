@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 
@@ -44,7 +45,9 @@ var _ = register(family{
 		"$amount":   func(g *generator) string { return g.rarely(4, g.word("$quarters"), g.NormFloat64()) },
 	},
 	undefined: func(s keyspace.Store, line []string) bool {
-		if !slices.Contains(line, "BYFLOAT") {
+		if n := len(line); line[0] == "MSETEX" { // Redis keeps these keys, and counts them, until they are touched
+			return strings.HasSuffix(line[n-2], "XAT") && line[n-1] == "1"
+		} else if !slices.Contains(line, "BYFLOAT") {
 			return false
 		}
 		text, _, _ := s.Get(line[1])

@@ -3,6 +3,7 @@ package hll
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
 )
 
 // A histogram has the number of registers of each rank.
@@ -24,25 +25,48 @@ func addGroup(h *[2]histogram, w uint64) {
 
 // Count estimates how many distinct elements v has seen.
 func Count(v []byte) (int64, error) {
-	if err := Check(v); err != nil {
+	if err := checkHeader(v); err != nil {
 		return 0, err
 	}
-	if v[staleAt]&stale == 0 {
-		return int64(binary.LittleEndian.Uint64(v[countAt:])), nil
-	}
 	var h [2]histogram
-	if isDense(v) {
+	switch {
+	case v[staleAt]&stale == 0:
+		if err := Check(v); err != nil {
+			return 0, err
+		}
+		return int64(binary.LittleEndian.Uint64(v[countAt:])), nil
+	case isDense(v):
 		for g := range registers / 8 {
 			addGroup(&h, denseGroup(v, g))
 		}
-		return estimate(&h)
-	}
-	for at := headerLen; at < len(v); {
-		r := runAt(v, at)
-		h[0][r.rank] += int32(r.n)
-		at += r.size
+	case !addRuns(&h[0], v):
+		return 0, ErrCorrupt
 	}
 	return estimate(&h)
+}
+
+// addRuns counts the registers of a sparse value, and reports whether they add up.
+func addRuns(h *histogram, v []byte) bool {
+	at, total, ranked := headerLen, 0, 0
+	for at+8 <= len(v) && total <= registers {
+		w := binary.LittleEndian.Uint64(v[at:])
+		n, size, second := runsIn(w)
+		for flags := w &^ second & (rankFlag * ones); flags != 0; flags &= flags - 1 {
+			b := w >> (bits.TrailingZeros64(flags) &^ 7)
+			h[b/maxRanked%maxSparseRank+1] += int32(b%maxRanked + 1)
+			ranked += int(b%maxRanked + 1)
+		}
+		at, total = at+size, total+n
+	}
+	for at < len(v) && total <= registers {
+		r := runAt(v, at)
+		if at, total = at+r.size, total+r.n; r.rank > 0 {
+			h[r.rank] += int32(r.n)
+			ranked += r.n
+		}
+	}
+	h[0] = int32(registers - ranked)
+	return total == registers
 }
 
 // estimate is the improved estimator in Ertl's "New cardinality estimation
@@ -52,7 +76,7 @@ func estimate(halves *[2]histogram) (int64, error) {
 	const m, alpha = float64(registers), 0.5 / math.Ln2
 	count := func(rank int) float64 { return float64(halves[0][rank] + halves[1][rank]) }
 	top := denseMask
-	for count(top) == 0 {
+	for halves[0][top]|halves[1][top] == 0 {
 		top--
 	}
 	if top > maxRank {

@@ -22,6 +22,9 @@ const (
 	// MaxLen is the length of the longest value: a sparse one with a long run for each register.
 	MaxLen = headerLen + 2*registers
 
+	// Short is the length up to which a value is read so fast that nothing about it is worth keeping.
+	Short = 128
+
 	// Empty is the value that has seen nothing.
 	Empty = magic + "\x01\x00\x00\x00" + "\x00\x00\x00\x00\x00\x00\x00\x80" + "\x7f\xff"
 
@@ -97,15 +100,25 @@ type Splice struct {
 }
 
 // Apply makes the change, in place if v has room.
-func (s Splice) Apply(v []byte) []byte { return slices.Replace(v, s.At, s.At+s.Cut, s.With...) }
+func (s Splice) Apply(v []byte) []byte {
+	tail, n := v[s.At+s.Cut:], len(v)-s.Cut+len(s.With)
+	if n > cap(v) { // to the allocator's next size and no further
+		v = append(slices.Grow([]byte(nil), n), v[:s.At]...)
+	}
+	if len(s.With) != s.Cut {
+		copy(v[s.At+len(s.With):n], tail)
+	}
+	copy(v[s.At:n], s.With)
+	return v[:n]
+}
 
 // Room is where the bytes of a short Splice are made.
 type Room [32]byte
 
 // Add returns what u does to v, which is the zero Splice if it does nothing. It
-// reads no more of v than it needs, so only [Check] finds all damage. A change
-// must be followed by [Outdate].
-func Add(v []byte, u Update, room *Room) (Splice, error) {
+// reads no more of v than it needs, so only [Check] finds all damage. A change must be
+// applied, since marks expect it, and followed by [Outdate].
+func Add(v []byte, u Update, marks *Marks, room *Room) (Splice, error) {
 	if err := checkHeader(v); err != nil {
 		return Splice{}, err
 	}
@@ -116,7 +129,7 @@ func Add(v []byte, u Update, room *Room) (Splice, error) {
 		}
 		return Splice{}, nil
 	}
-	return addSparse(v, u, room)
+	return addSparse(v, u, marks, room)
 }
 
 // Outdate returns what marks the count in v's header as out of date, which is the

@@ -36,8 +36,8 @@ func decode(v []byte) (ranks []byte) {
 	return ranks
 }
 
-func add(v []byte, u Update) (_ []byte, changed bool) {
-	change, err := Add(v, u, new(Room))
+func add(v []byte, u Update, marks *Marks) (_ []byte, changed bool) {
+	change, err := Add(v, u, marks, new(Room))
 	if err != nil {
 		panic(err)
 	}
@@ -47,7 +47,7 @@ func add(v []byte, u Update) (_ []byte, changed bool) {
 func sketchOf(from, to int) []byte {
 	v := []byte(Empty)
 	for i := from; i < to; i++ {
-		v, _ = add(v, Hash(strconv.Itoa(i)))
+		v, _ = add(v, Hash(strconv.Itoa(i)), new(Marks))
 	}
 	return v
 }
@@ -55,7 +55,7 @@ func sketchOf(from, to int) []byte {
 func TestAddMatchesPlainRegisters(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	for round := range 40 {
-		v, model := []byte(Empty), make([]byte, registers)
+		v, model, marks := []byte(Empty), make([]byte, registers), new(Marks)
 		spread := []int{12, 300, registers}[round%3] // close together, runs split and join
 		for range []int{50, 2500}[round%2] {
 			u := Update{(r.IntN(spread) + registers - 6) % registers, byte(1 + r.IntN(3))}
@@ -63,9 +63,10 @@ func TestAddMatchesPlainRegisters(t *testing.T) {
 				u.rank = maxRank
 			}
 			want := model[u.index] < u.rank
+			unmarked, _ := add(slices.Clone(v), u, new(Marks))
 			var changed bool
-			if v, changed = add(v, u); changed != want {
-				t.Fatalf("round %d: %+v changes %t, want %t", round, u, changed, want)
+			if v, changed = add(v, u, marks); changed != want || !slices.Equal(v, unmarked) {
+				t.Fatalf("round %d: %+v changes %t, want %t; or marks lead it astray", round, u, changed, want)
 			}
 			model[u.index] = max(model[u.index], u.rank)
 		}
@@ -108,7 +109,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add(append(sketchOf(0, 3000)[:denseLen-1], 0xff), "")
 	f.Fuzz(func(t *testing.T, v []byte, element string) {
 		v = append([]byte(nil), v...)
-		if change, err := Add(v, Hash(element), new(Room)); err == nil { // it need not notice damage, but must survive it
+		if change, err := Add(v, Hash(element), new(Marks), new(Room)); err == nil { // it need not notice damage, but must survive it
 			change.Apply(slices.Clone(v))
 		}
 		if checkHeader(v) != nil {
@@ -119,6 +120,9 @@ func FuzzDecode(f *testing.F) {
 		if err := Check(v); (err == nil) != (len(model) == registers) {
 			t.Fatalf("Check gives %v for %d registers", err, len(model))
 		} else if err != nil {
+			if _, err := Count(v); err == nil {
+				t.Fatal("Count takes what Check does not")
+			}
 			return
 		}
 		var un Union
@@ -130,7 +134,7 @@ func FuzzDecode(f *testing.F) {
 		}
 		u := Hash(element)
 		model[u.index] = max(model[u.index], u.rank)
-		if v, _ = add(v, u); Check(v) != nil || string(decode(v)) != string(model) {
+		if v, _ = add(v, u, new(Marks)); Check(v) != nil || string(decode(v)) != string(model) {
 			t.Fatalf("adding %+v damages the value", u)
 		}
 	})

@@ -55,38 +55,35 @@ func appendRun(v []byte, n int, rank byte) []byte {
 	return append(v, longFlag|byte((n-1)>>8), byte(n-1))
 }
 
-const ones = 0x0101010101010101
+const ones, evenBytes = 0x0101010101010101, 0x00ff00ff00ff00ff
 
 // sumBytes adds up the bytes of w.
 func sumBytes(w uint64) int {
-	const even = 0x00ff00ff00ff00ff
-	return int((w&even + w>>8&even) * 0x0001000100010001 >> 48)
+	return int((w&evenBytes + w>>8&evenBytes) * 0x0001000100010001 >> 48)
 }
 
-// runsIn returns how many registers the runs that lie within w cover, and how
-// many of its eight bytes they take.
-func runsIn(w uint64) (n, size int) {
+// runsIn returns how many registers the runs that lie within w cover, how many of
+// its eight bytes they take, and a mask of the bytes that are a long run's second.
+func runsIn(w uint64) (n, size int, second uint64) {
 	lengths := w & (0x3f * ones) &^ (w >> 7 & ones * 0x3c) // if each byte is a run
 	long := w &^ (w >> 1) >> 6 & ones * 0xff
 	if long == 0 {
-		return 8 + sumBytes(lengths), 8
+		return 8 + sumBytes(lengths), 8, 0
 	}
 	// In a row of bytes that look like long runs, every other one is a second byte.
 	// Adding 1 where a row starts at an even byte clears that row.
-	const even = 0x00ff00ff00ff00ff
-	fromEven := long &^ (long + long&^(long<<8)&even&ones)
-	first := fromEven&even | long&^fromEven&^even
-	second, cut := first<<8, first>>56<<56
-	size = 8 - int(first>>63)
-	longRuns := bits.OnesCount64(second) / 8
-	return size - longRuns + sumBytes(lengths&^first&^second|w&second) + sumBytes(lengths&first&^cut)<<8, size
+	fromEven := long &^ (long + long&^(long<<8)&evenBytes&ones)
+	first := fromEven&evenBytes | long&^fromEven&^evenBytes
+	second, size = first<<8, 8-int(first>>63)
+	low, high := sumBytes(lengths&^first&^second|w&second), sumBytes(lengths&(second>>8))
+	return size - bits.OnesCount64(second)/8 + low + high<<8, size, second
 }
 
 // skipRuns goes on from a run at an offset, with passed registers before it, to
 // the run that holds register index. It returns the same two numbers for that.
 func skipRuns(v []byte, at, passed, index int) (_, _ int) {
 	for at+8 <= len(v) {
-		n, size := runsIn(binary.LittleEndian.Uint64(v[at:]))
+		n, size, _ := runsIn(binary.LittleEndian.Uint64(v[at:]))
 		if passed+n > index {
 			break
 		}
@@ -117,11 +114,44 @@ func sparseUpdates(v []byte) iter.Seq[Update] {
 	}
 }
 
-func addSparse(v []byte, u Update, room *Room) (Splice, error) {
+// Marks are where some runs of a sparse value start, so that an Add reads only its
+// part of the value. The zero Marks are right for any value.
+type Marks [8]struct{ at, first uint16 } // at counts from the end of the header
+
+// before returns the offset and first register of a run before the one that holds
+// index, or else of the first run.
+func (m *Marks) before(v []byte, index int) (at, first int) {
+	const stride = registers / len(m)
+	if len(v) <= Short {
+		return headerLen, 0
+	}
+	for i := index / stride; i > 0; i-- {
+		at, first = skipRuns(v, headerLen+int(m[i].at), int(m[i].first), i*stride)
+		if at < min(len(v), MaxLen) && first+runAt(v, at).n <= index {
+			m[i].at, m[i].first = uint16(at-headerLen), uint16(first)
+			return at, first
+		}
+	}
+	return headerLen, 0
+}
+
+// follow keeps m right for a change to the runs.
+func (m *Marks) follow(change Splice) {
+	for i := range m {
+		if at := headerLen + int(m[i].at); at >= change.At+change.Cut {
+			m[i].at += uint16(len(change.With) - change.Cut)
+		} else if at > change.At {
+			m[i].at, m[i].first = 0, 0
+		}
+	}
+}
+
+func addSparse(v []byte, u Update, marks *Marks, room *Room) (Splice, error) {
+	at, first := marks.before(v, u.index)
 	// This is skipRuns, but it keeps hold of an earlier run, where joining starts.
-	previous, at, first := headerLen, headerLen, 0
+	previous := at
 	for at+8 <= len(v) {
-		n, size := runsIn(binary.LittleEndian.Uint64(v[at:]))
+		n, size, _ := runsIn(binary.LittleEndian.Uint64(v[at:]))
 		if first+n > u.index {
 			break
 		}
@@ -155,7 +185,9 @@ func addSparse(v []byte, u Update, room *Room) (Splice, error) {
 		return Splice{0, len(v), dense}, nil
 	}
 	end := min(next+2*joinSteps, len(v))
-	return Splice{previous, end - previous, joinRuns(append(with, v[next:end]...))}, nil
+	change := Splice{previous, end - previous, joinRuns(append(with, v[next:end]...))}
+	marks.follow(change)
+	return change, nil
 }
 
 // joinSteps is how far Redis looks for runs to join, and so that both arrive at

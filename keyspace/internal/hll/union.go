@@ -41,13 +41,15 @@ func (un *Union) Add(v []byte) error {
 // Count estimates how many distinct elements the values have seen between them.
 func (un *Union) Count() (int64, error) {
 	var h [2]histogram
+	zeros := int32(0)
 	for _, w := range &un.groups {
 		if w == 0 {
-			h[0][0] += 8
+			zeros += 8
 		} else {
 			addGroup(&h, w)
 		}
 	}
+	h[0][0] += zeros
 	return estimate(&h)
 }
 
@@ -56,10 +58,11 @@ func (un *Union) Count() (int64, error) {
 func (un *Union) Store(v []byte) []byte {
 	v[staleAt] |= stale
 	var room Room
+	var marks Marks
 	for g := 0; g < len(un.groups) && !un.dense && !isDense(v); g++ {
-		for i, w := 8*g, un.groups[g]; w != 0; i, w = i+1, w>>8 {
+		for i, w := 8*g, un.groups[g]; w != 0 && !isDense(v); i, w = i+1, w>>8 {
 			if byte(w) != 0 {
-				change, _ := Add(v, Update{i, byte(w)}, &room) // v has passed Check
+				change, _ := addSparse(v, Update{i, byte(w)}, &marks, &room) // v has passed Check
 				v = change.Apply(v)
 			}
 		}

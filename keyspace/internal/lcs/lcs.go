@@ -14,16 +14,16 @@ type Match struct{ A, B, N int }
 // Bit j of a row is clear where b[j] lengthens the subsequence.
 func eachRow(a, b string, f func(row []uint64)) []uint64 {
 	words := (len(b) + 63) / 64
-	var slot [256]int // of a byte's mask; only the bytes of a need one
+	var slot [256]uint16 // of a byte's mask; only the bytes of a need one
 	slots := 1
 	for i := range len(a) {
 		if slot[a[i]] == 0 {
-			slot[a[i]], slots = slots, slots+1
+			slot[a[i]], slots = uint16(slots), slots+1
 		}
 	}
 	masks := make([]uint64, slots*words)
 	for j := range len(b) {
-		masks[slot[b[j]]*words+j/64] |= 1 << (j % 64)
+		masks[int(slot[b[j]])*words+j/64] |= 1 << (j % 64)
 	}
 	row := masks[:words] // no byte of a has slot 0
 	for w := range row {
@@ -31,7 +31,7 @@ func eachRow(a, b string, f func(row []uint64)) []uint64 {
 	}
 	for i := range len(a) {
 		var sum, carry uint64
-		for w, mask := range masks[slot[a[i]]*words:][:words] {
+		for w, mask := range masks[int(slot[a[i]])*words:][:words] {
 			sum, carry = bits.Add64(row[w], row[w]&mask, carry)
 			row[w] = sum | row[w]&^mask
 		}

@@ -9,10 +9,12 @@ import (
 	"github.com/cinnabar/cinnabar/keyspace/internal/glob"
 )
 
+// A Message is shared by all who get it for the same channel or pattern.
+type Message struct{ Channel, Pattern, Payload string }
+
 // A Subscriber is called under the Broker's lock, so it must not wait.
 type Subscriber interface {
-	// Deliver takes a message, with the pattern that it matched or "".
-	Deliver(channel, pattern, payload string)
+	Deliver(m *Message)
 	// End says that the Broker has closed.
 	End()
 }
@@ -103,8 +105,9 @@ func Distinct(names []string) []string { return slices.Compact(slices.Sorted(sli
 func (b *Broker) Publish(channel, payload string) (n int) {
 	b.match(channel, func(pattern string, all []Subscriber) {
 		n += len(all)
+		m := &Message{channel, pattern, payload}
 		for _, s := range all {
-			s.Deliver(channel, pattern, payload)
+			s.Deliver(m)
 		}
 	})
 	return n

@@ -13,6 +13,7 @@ import (
 type Sketch struct {
 	untimed
 	bytes []byte
+	marks hll.Marks
 	// counted is the count plus one, or 0 if it is not known. Readers set it.
 	counted atomic.Int64
 }
@@ -27,16 +28,16 @@ func (*Sketch) Form() Form { return SketchForm }
 func (*Sketch) Empty() bool { return false }
 
 // Size implements [Value].
-func (s *Sketch) Size() int { return 32 + TextSize(cap(s.bytes)) }
+func (s *Sketch) Size() int { return 64 + TextSize(cap(s.bytes)) }
 
 // Clone implements [Value].
 func (s *Sketch) Clone() Value { return SketchOf(slices.Clone(s.bytes)) }
 
 // Inline implements [Value].
-func (s *Sketch) Inline() ([]byte, bool) { return s.bytes, true }
+func (s *Sketch) Inline() ([]byte, bool) { return s.bytes, len(s.bytes) <= hll.Short }
 
 // Load implements [Value].
-func (s *Sketch) Load(data []byte) { s.splice(nil, hll.Splice{Cut: len(s.bytes), With: data}) }
+func (s *Sketch) Load(data []byte) { s.overwrite(hll.Splice{Cut: len(s.bytes), With: data}) }
 
 // Freeze implements [Value].
 func (s *Sketch) Freeze() Value { return s.Clone() }
@@ -52,8 +53,14 @@ func (s *Sketch) Apply(e Effect) error {
 	if e.Verb != Splice || e.N < 0 || e.M < 0 || e.N > int64(len(s.bytes))-e.M || len(s.bytes)-int(e.M)+len(e.Text) > hll.MaxLen {
 		return ErrBadEffect
 	}
-	s.splice(nil, hll.Splice{At: int(e.N), Cut: int(e.M), With: readOnly(e.Text)})
+	s.overwrite(hll.Splice{At: int(e.N), Cut: int(e.M), With: readOnly(e.Text)})
 	return nil
+}
+
+// overwrite makes a change that did not come from [hll.Add].
+func (s *Sketch) overwrite(change hll.Splice) {
+	s.marks = hll.Marks{}
+	s.splice(nil, change)
 }
 
 func (s *Sketch) splice(j *Journal, change hll.Splice) {
@@ -61,10 +68,6 @@ func (s *Sketch) splice(j *Journal, change hll.Splice) {
 		j.Undo(Effect{Verb: Splice, Text: string(s.bytes[change.At:][:change.Cut]), N: int64(change.At), M: int64(len(change.With))})
 	}
 	j.Note(Effect{Verb: Splice, Text: arena.Text(change.With), N: int64(change.At), M: int64(change.Cut)})
-	// Grow to the allocator's next size and no further.
-	if n := len(s.bytes) - change.Cut + len(change.With); n > cap(s.bytes) {
-		s.bytes = append(slices.Grow([]byte(nil), n), s.bytes...)
-	}
 	if s.bytes = change.Apply(s.bytes); s.counted.Load() != 0 {
 		s.counted.Store(0)
 	}
@@ -76,7 +79,7 @@ func (s *Sketch) Start(j *Journal) { s.splice(j, hll.Splice{With: readOnly(hll.E
 // Add reports whether element changed s.
 func (s *Sketch) Add(j *Journal, element string) (changed bool, err error) {
 	var room hll.Room
-	change, err := hll.Add(s.bytes, hll.Hash(element), &room)
+	change, err := hll.Add(s.bytes, hll.Hash(element), &s.marks, &room)
 	if change.Cut == 0 {
 		return false, err
 	}

@@ -114,7 +114,7 @@ func (l leeway) equal(got, want reply) bool {
 		// Half of the last decimal, and a little for the maths library.
 		text, _ := want.(string)
 		f, err := strconv.ParseFloat(text, 64)
-		return err == nil && math.Abs(float64(got)-f) <= 0.00005+1e-12*f+1e-7
+		return err == nil && math.Abs(float64(got)-f) <= 0.00005+1e-12*math.Abs(f)+1e-7
 	case string:
 		text, ok := want.(string)
 		return ok && withoutCachedCount(got) == withoutCachedCount(text)

@@ -1,7 +1,6 @@
 package remote
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 )
@@ -59,7 +58,7 @@ func (c *Client) resumeOnLine(server serverID, position uint64, step scanStep) (
 			}
 		}
 		l := c.lines.take(c.server, server)
-		page, next, err = step(c.via(l.conn.WithTimeout(cmp.Or(c.server.Options().ReadTimeout, none))), position)
+		page, next, err = step(c.via(l.conn.WithTimeout(c.server.Options().ReadTimeout)), position)
 		reached := l.server.Load()
 		c.lines.put(l)
 		if err != nil || position == 0 || reached == server {

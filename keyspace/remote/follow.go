@@ -127,9 +127,15 @@ func (s site) processOnce(ctx context.Context, cmd redis.Cmder) error {
 	if !s.asking {
 		return s.node.Process(ctx, cmd)
 	}
-	conn := s.node.Conn()
+	conn := borrow(s.node)
 	defer conn.Close()
 	return s.over(conn).Process(ctx, cmd)
+}
+
+// borrow returns one connection of node's pool, which must be closed. WithTimeout
+// copies the options, to which Conn would otherwise write without node's lock.
+func borrow(node *redis.Client) *redis.Conn {
+	return node.WithTimeout(node.Options().ReadTimeout).Conn()
 }
 
 // over returns a route through conn, which is a single connection to s.

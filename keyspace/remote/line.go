@@ -74,7 +74,7 @@ func (l *line) interrupt(pending context.Context) {
 }
 
 func (l *line) unblock(ctx context.Context) error {
-	conn := l.node.Conn()
+	conn := borrow(l.node)
 	defer conn.Close()
 	if server := l.server.Load(); usesSentinel(l.node) {
 		reached, err := identify(ctx, conn, dialAddress(ctx, l.node))

@@ -92,7 +92,12 @@ func (a *Access) Write(key string, f func(k *Key) error) error {
 	}
 	op, hash := e.newOp(writing), e.seed.Hash(key)
 	op.want(shardIndex(hash))
-	err := op.lock()
+	var err error
+	if e.shards[shardIndex(hash)].mu.TryLock() {
+		err = op.begin()
+	} else {
+		err = op.lock()
+	}
 	if err == nil {
 		op.open(&op.key, key, hash)
 		err = op.commit(op.conclude(savepoint{}, op.key.run(f)))

@@ -20,7 +20,12 @@ type Log interface {
 // final, unlocks, evicts what they displace, and waits for the log. err is that
 // of the command, whose changes have been taken back if it has one.
 func (op *Op) commit(err error) error {
-	e := op.engine
+	e, j := op.engine, &op.journal
+	if !j.Undoable && len(j.Effects)+len(op.touched) == 0 { // nothing hangs on it
+		op.settle()
+		op.release()
+		return err
+	}
 	position, logErr := op.publish()
 	if logErr != nil {
 		err = logErr
@@ -60,8 +65,8 @@ func (op *Op) publish() (position uint64, err error) {
 			op.rollBack(savepoint{})
 		}
 	}
-	if op.mode == writing {
-		op.settle()
+	if op.settle(); e.bound != nil {
+		e.bound.commit(&op.growth)
 	}
 	if len(j.Effects) > 0 {
 		op.announce()
@@ -77,7 +82,14 @@ func (op *Op) publish() (position uint64, err error) {
 
 // settle tidies op's shards, and shows their totals to those who hold no lock.
 func (op *Op) settle() {
+	if op.resized {
+		op.settleShards()
+	}
+}
+
+func (op *Op) settleShards() {
 	e, added := op.engine, int64(0)
+	op.resized = false
 	for _, index := range op.held {
 		s := op.shard(index)
 		if s.store.arena.Wasteful() {
@@ -100,9 +112,6 @@ func (op *Op) settle() {
 		if s := op.shard(index); s.store.earliest != s.earliest.Load() {
 			s.earliest.Store(s.store.earliest)
 		}
-	}
-	if e.bound != nil {
-		e.bound.commit(&op.growth)
 	}
 }
 

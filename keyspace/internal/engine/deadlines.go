@@ -73,7 +73,7 @@ func (op *Op) sweep(s *shard) (more bool) {
 		}
 		budget -= 16 // for reading the chunk
 	}
-	st.earliest = never
+	st.earliest, op.resized = never, true
 	for i := range st.arena.Len() {
 		st.earliest = min(st.earliest, st.arena.Chunk(i).Meta.deadline())
 	}

@@ -20,6 +20,10 @@ func (k *Key) Journal() *value.Journal { return &k.op.journal }
 // primitives until EndEdit. It returns nil if the key is of another kind, or is
 // missing and not to be created.
 func (k *Key) BeginEdit(form value.Form, create bool) (value.Value, error) {
+	if k.exists() && k.rec.form() == form {
+		k.read()
+		return k.beginEdit(form), nil
+	}
 	entry, err := k.Lookup(form.Kind())
 	if entry == nil && err == nil && create {
 		err = k.Fits(0)
@@ -91,11 +95,10 @@ func (k *Key) EndEdit(outcome Outcome) {
 	}
 	limit := value.InlineMax
 	if !ed.inScratch {
-		old, s := k.rec.summary(), summarize(v)
 		if j.Undoable {
-			op.steps = append(op.steps, step{name: k.name, hash: k.hash, edited: v, firstUndo: ed.firstUndo, summary: old})
+			op.steps = append(op.steps, step{name: k.name, hash: k.hash, edited: v, firstUndo: ed.firstUndo, summary: k.rec.summary()})
 		}
-		if s == old {
+		if s := summarize(v); int64(s.size) == k.entry.bytes && s.first == never && k.rec[0]&hasTimes == 0 {
 			k.changed(k.shard.store.weight)
 		} else {
 			k.refresh(&s)
@@ -148,9 +151,10 @@ func (op *Op) leaveScratch(v value.Value) (kept bool) {
 
 // refresh accounts for a change within the key's box.
 func (k *Key) refresh(s *summary) {
-	if k.read(); (s.first != never) == (k.rec[0]&hasTimes != 0) {
-		k.annotate(k.entry.deadline, s)
+	if (s.first != never) == (k.rec[0]&hasTimes != 0) {
+		k.annotate(k.rec.deadline(), s)
 	} else {
+		k.read()
 		k.place(&k.entry, s)
 	}
 }

@@ -15,9 +15,9 @@ const (
 
 // A victim is the best candidate of a sample so far.
 type victim struct {
-	key         string
-	stamp, rank uint64
-	candidates  int
+	key        string
+	rank       uint64
+	candidates int
 }
 
 // evict removes keys until the rest fit: first those that have expired, and never
@@ -70,11 +70,12 @@ func (e *Engine) sweepForRoom() (swept bool) {
 	return false
 }
 
-// evict deletes v, unless it has been used since it was chosen.
+// evict deletes v, even if it has been used since it was chosen: a busy reader
+// could otherwise keep a write waiting for ever.
 func (op *Op) evict(v victim) {
 	k := op.Handle(v.key)
 	k.used = true
-	if k.Entry() != nil && op.engine.layout.stamp(k.rec).Load() == v.stamp && op.engine.bound.evictable(k.entry.deadline) {
+	if k.Entry() != nil && op.engine.bound.evictable(k.entry.deadline) {
 		k.drop(value.Evicted)
 	}
 }
@@ -109,23 +110,25 @@ func (st *store) sample(b *bound, spared *writtenKeys, v *victim) {
 		if b.OnlyTTL && c.Meta.timedKeys == 0 {
 			continue
 		}
-		for at, r := range st.records(c.Data, from) {
-			if unseen == 0 || v.candidates == enough {
+		for at, next := from, 0; at < len(c.Data); at = next {
+			r := record(c.Data[at:])
+			if next = at + st.lengthOf(r); r[0]&isFreed != 0 || b.OnlyTTL && r.deadline() == never {
+				continue
+			}
+			if v.candidates == enough {
 				st.hand.Store(uint32(arena.RefTo(i, at)))
 				return
 			}
-			if b.OnlyTTL && r.deadline() == never {
-				continue
-			}
 			unseen--
-			stamp := st.stamp(r).Load()
-			if rank := b.rank(stamp, tick); rank < v.rank {
+			if rank := b.rank(r.stampAt(next-at).Load(), tick); rank < v.rank {
 				if spared.has(st.seed.Hash(r.key())) {
 					continue
 				}
-				v.key, v.stamp, v.rank = r.key(), stamp, rank
+				v.key, v.rank = r.key(), rank
 			}
-			v.candidates++
+			if v.candidates++; unseen == 0 {
+				return // with the hand where it was, a lap ago
+			}
 		}
 	}
 }

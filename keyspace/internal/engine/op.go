@@ -27,6 +27,7 @@ type Op struct {
 	scratch [value.Forms]value.Value // in which inline values are edited
 	counter [8]byte
 
+	resized     bool           // whether its shards' totals may have changed
 	removed     bool           // whether the journal may have an expiry or an eviction
 	touched     []string       // changed keys that may have waiters
 	dumps       map[*dump]bool // those that it has locked

@@ -16,7 +16,7 @@ const never = value.Never
 type Entry struct {
 	value.Stored
 	deadline int64
-	bytes    int64
+	bytes    int64 // what its box is charged, or all the key if read as AnyKind
 }
 
 // Value returns the value, which is zero if e is nil.
@@ -157,7 +157,8 @@ func (r record) read(e *Entry, boxes *[]value.Value) {
 	from, to := r.bodyBounds()
 	e.Form, e.deadline = r.form(), r.deadlineAt(to)
 	if r[0]&isBoxed != 0 {
-		e.Inline, e.Box = nil, (*boxes)[order.Uint16(r[from:])]
+		slot := order.Uint64(r[from:])
+		e.Inline, e.Box, e.bytes = nil, (*boxes)[uint16(slot)], int64(slot>>16)
 	} else {
 		e.Inline, e.Box = r[from:to:to], nil
 	}
@@ -229,15 +230,16 @@ func (r record) stampAt(length int) *atomic.Uint64 {
 }
 
 // records yields the live records of a chunk, from an offset on, with their offsets.
+// Each is cut to its length.
 func (l layout) records(chunk []byte, from int) iter.Seq2[int, record] {
 	return func(yield func(int, record) bool) {
 		for at := from; at < len(chunk); {
 			r := record(chunk[at:])
-			next := at + l.lengthOf(r)
-			if r[0]&isFreed == 0 && !yield(at, r) {
+			_, bodyEnd := r.bodyBounds()
+			if r = r[:l.length(r[0], bodyEnd)]; r[0]&isFreed == 0 && !yield(at, r) {
 				return
 			}
-			at = next
+			at += len(r)
 		}
 	}
 }

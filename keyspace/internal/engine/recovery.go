@@ -152,7 +152,9 @@ func (r *recovery) endKey() error {
 	if len(op.held) == 0 {
 		return nil
 	}
-	op.settle()
+	if op.settle(); r.engine.bound != nil {
+		r.engine.bound.commit(&op.growth)
+	}
 	op.held, op.growth = op.held[:0], growth{}
 	if r.bounded && r.engine.bound.bytes.Load() > r.engine.bound.max {
 		return r.engine.fit()

@@ -146,9 +146,9 @@ func (k *Key) place(entry *Entry, s *summary) {
 	before := st.weight
 	if entry.Form == value.NoForm {
 		st.remove(k.hash, k.located)
-		k.rec = nil
+		k.rec, k.op.resized = nil, true
 	} else if !st.overwrite(k.located, entry, s) {
-		k.located = st.put(k.name, k.hash, k.located, entry, s)
+		k.located, k.op.resized = st.put(k.name, k.hash, k.located, entry, s), true
 	}
 	k.changed(before)
 }
@@ -158,6 +158,7 @@ func (k *Key) annotate(deadline int64, s *summary) {
 	st := k.shard.store
 	before := st.weight
 	st.annotate(k.located, deadline, s)
+	k.op.resized = true
 	k.changed(before)
 }
 
@@ -193,6 +194,7 @@ func (op *Op) flush() {
 }
 
 func (op *Op) swapStores(stores *[shardCount]*store) {
+	op.resized = true
 	for i, st := range stores {
 		s := op.shard(uint8(i))
 		if op.engine.bound != nil {

@@ -241,4 +241,3 @@ func (r *pageRow) drop(end list.End, n int) {
 		r.join(0)
 	}
 }
-

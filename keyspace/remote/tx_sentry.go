@@ -22,6 +22,9 @@ const sentryWork = 300
 
 // fetchWatched makes a read through the sentry, and reports whether it could.
 func (r *reads) fetchWatched(read step) ([]fetched, bool) {
+	if read.verb == "stream" || read.verb == "whole" { // WATCH misses a change to a stream's groups
+		return nil, false
+	}
 	s, c := &r.sentry, r.client
 	fresh := s.conn == nil
 	if fresh {

@@ -29,6 +29,7 @@ type family struct {
 	shape
 	add     func(db *keyspace.DB, c *call) error
 	line    string // add on a server
+	then    []spec // run once on a loaded collection, with half its length as $index
 	specs   []spec
 	speedup float64 // the goal against the servers, if it is more than to match them
 }
@@ -57,6 +58,8 @@ func (c *call) argument(word string) any {
 		return c.fresh
 	case "$index":
 		return c.index
+	case "$index+1":
+		return c.index + 1
 	case "$index+2":
 		return c.index + 2
 	case "$index+9":
@@ -163,6 +166,11 @@ func (f family) load(b *bench, db *keyspace.DB, key string, from, n int) {
 	}
 	words := strings.Fields(f.line)
 	b.sendAll(n, func(i int) command { return element(i).command(words) })
+	for _, sp := range f.then {
+		half := &call{key: key, index: (n + 1) / 2}
+		check(sp.run(db, half))
+		b.sendAll(1, func(int) command { return half.command(strings.Fields(sp.line)) })
+	}
 }
 
 // with returns some of f's commands, on elements of another shape.

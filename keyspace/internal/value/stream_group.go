@@ -15,7 +15,7 @@ const Unknown = -1
 const (
 	groupSize    = 96 + emptyTreeSize
 	consumerSize = 64 + emptyTreeSize
-	pendingSize  = 128
+	pendingSize  = 152
 )
 
 // A Group shares a stream's entries among its consumers. Only the stream's

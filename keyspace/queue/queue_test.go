@@ -8,12 +8,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cinnabar/cinnabar/internal/dev/teststore"
 	"github.com/cinnabar/cinnabar/keyspace"
 	"github.com/cinnabar/cinnabar/keyspace/queue"
 )
 
 func TestJobsRunInOrderOfTimeAndThenOfArrival(t *testing.T) {
-	eachStore(t, func(t *testing.T, store keyspace.Store) {
+	teststore.Each(t, func(t *testing.T, store keyspace.Store) {
 		q, past := open(store, options{}), time.Now().Add(-time.Minute)
 		must(q.EnqueueWith("much later", queue.EnqueueOptions{Delay: time.Hour}))
 		for i := range 20 {
@@ -37,7 +38,7 @@ func TestJobsRunInOrderOfTimeAndThenOfArrival(t *testing.T) {
 }
 
 func TestAnIDDeduplicatesOnlyWhileTheJobWaits(t *testing.T) {
-	eachStore(t, func(t *testing.T, store keyspace.Store) {
+	teststore.Each(t, func(t *testing.T, store keyspace.Store) {
 		q := open(store, options{MaxAttempts: 2})
 		enqueue := func(payloads ...string) {
 			for _, payload := range payloads {
@@ -68,7 +69,7 @@ func TestAnIDDeduplicatesOnlyWhileTheJobWaits(t *testing.T) {
 }
 
 func TestAWorkerThatHasLostItsLeaseChangesNothing(t *testing.T) {
-	eachStore(t, func(t *testing.T, store keyspace.Store) {
+	teststore.Each(t, func(t *testing.T, store keyspace.Store) {
 		brief, q := open(store, options{Lease: time.Millisecond}), open(store, options{})
 		must(q.Enqueue("job"))
 		slow := claim(t, brief)
@@ -109,7 +110,7 @@ func (touchy) Decode(data []byte) (string, error) {
 }
 
 func TestPoisonBecomesADeadLetterAndHoldsUpNothing(t *testing.T) {
-	eachStore(t, func(t *testing.T, store keyspace.Store) {
+	teststore.Each(t, func(t *testing.T, store keyspace.Store) {
 		q := open(store, options{Lease: time.Millisecond, MaxAttempts: 2, Codec: touchy{}})
 		for _, payload := range []string{"bad", "worse", "deadly"} {
 			must(q.EnqueueWith(payload, queue.EnqueueOptions{ID: payload}))
@@ -163,7 +164,7 @@ func TestAFullStoreDrains(t *testing.T) {
 		drain(t, db, q, jobs)
 	})
 	t.Run("Server", func(t *testing.T) {
-		c, rdb := connect(t, server)
+		c, rdb := teststore.Connect(t, teststore.Server)
 		q := open(c, options{})
 		must(q.Enqueue("a"))
 		must(q.EnqueueWith("b", queue.EnqueueOptions{Delay: 20 * time.Millisecond}))
@@ -175,7 +176,7 @@ func TestAFullStoreDrains(t *testing.T) {
 }
 
 func TestBadArgumentsAreRefused(t *testing.T) {
-	inMemory(t, func(t *testing.T, store keyspace.Store) {
+	teststore.InMemory(t, func(t *testing.T, store keyspace.Store) {
 		q, idle := open(store, options{}), func(context.Context, *job) error { return nil }
 		for i, err := range []error{
 			errOf(queue.New(nil, "q", options{})), errOf(queue.New(store, "", options{})), errOf(queue.New(store, "{}", options{})),

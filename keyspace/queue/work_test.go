@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cinnabar/cinnabar/internal/dev/teststore"
 	"github.com/cinnabar/cinnabar/keyspace"
 	"github.com/cinnabar/cinnabar/keyspace/queue"
 )
@@ -28,7 +29,7 @@ func working(t *testing.T, q *queue.Queue[string], workers int, handle func(cont
 }
 
 func TestWorkRunsEachAttemptOnce(t *testing.T) {
-	eachStore(t, func(t *testing.T, store keyspace.Store) {
+	teststore.Each(t, func(t *testing.T, store keyspace.Store) {
 		const jobs = 120
 		var reported atomic.Int32
 		q := open(store, options{MaxAttempts: 3, Backoff: func(int) time.Duration { return 0 }, OnError: func(error) { reported.Add(1) }})
@@ -65,7 +66,7 @@ func TestWorkRunsEachAttemptOnce(t *testing.T) {
 }
 
 func TestWorkWaitsForItsHandlersAndForgivesThoseThatItStops(t *testing.T) {
-	eachStore(t, func(t *testing.T, store keyspace.Store) {
+	teststore.Each(t, func(t *testing.T, store keyspace.Store) {
 		q := open(store, options{MaxAttempts: 1})
 		must(q.Enqueue("finishes"))
 		must(q.Enqueue("gives up"))
@@ -89,7 +90,7 @@ func TestWorkWaitsForItsHandlersAndForgivesThoseThatItStops(t *testing.T) {
 }
 
 func TestWorkKeepsALeaseAndBacksOff(t *testing.T) {
-	inMemory(t, func(t *testing.T, store keyspace.Store) {
+	teststore.InMemory(t, func(t *testing.T, store keyspace.Store) {
 		q := open(store, options{Lease: time.Second})
 		must(q.Enqueue("slow"))
 		ended := time.Now()
@@ -121,7 +122,7 @@ func (f *flaky) Apply(b *keyspace.Batch) error {
 }
 
 func TestWorkOutlastsAnOutageAndEndsWithItsStore(t *testing.T) {
-	inMemory(t, func(t *testing.T, store keyspace.Store) {
+	teststore.InMemory(t, func(t *testing.T, store keyspace.Store) {
 		link, reports, causes := &flaky{Store: store}, make(chan error, 100), make(chan error)
 		q, other := open(link, options{Lease: time.Second, OnError: func(err error) { reports <- err }}), open(store, options{})
 		must(q.Enqueue("job"))

@@ -3,6 +3,7 @@ package remote
 import (
 	"crypto/rand"
 	"fmt"
+	"math"
 	"strconv"
 	"time"
 
@@ -127,7 +128,9 @@ func (m *mirror) open(outline, small fetched) error {
 	if texts[0] == "none" {
 		return nil
 	}
-	k.of, _ = typeNamed(texts[0])
+	if k.of, _ = typeNamed(texts[0]); k.of == keyspace.TypeStream {
+		m.sentry.wait = math.MaxInt // WATCH does not see what happens to a stream's groups
+	}
 	if k.part = k.newPart(k.of); k.part == nil {
 		return engine.KeyError(k.key, errOtherType)
 	}

@@ -36,7 +36,7 @@ func (r *reads) fetchWatched(read step) ([]fetched, bool) {
 		if err != nil {
 			return nil, false
 		}
-		s.conn = node.Conn()
+		s.conn = borrow(node)
 	}
 	// The earlier reads are repeated once, after the watch has begun.
 	if c = c.via(s.conn); !fresh || c.read("watch", r.keys...).done() == nil {

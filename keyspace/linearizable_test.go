@@ -241,6 +241,19 @@ var valueCalls = []call{
 				return timedOut
 			})
 		},
+	}, {
+		func(db *subject, i, _, e string, _ time.Time) any {
+			if _, err := db.XAdd(i, keyspace.Field{Name: e}); err != nil {
+				return answer(0, err)
+			}
+			return nil
+		},
+		func(w *world, in input) any {
+			return w.as(in.i, keyspace.TypeStream, func(c *cell) any { c.n++; return nil })
+		},
+	}, {
+		func(db *subject, i, _, _ string, _ time.Time) any { return answer(db.XLen(i)) },
+		func(w *world, in input) any { return w.as(in.i, keyspace.TypeStream, func(c *cell) any { return c.n }) },
 	},
 }
 

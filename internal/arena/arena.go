@@ -19,11 +19,11 @@ const (
 	maxChunk = 1 << offsetBits
 	// A record larger than maxShared has a chunk to itself.
 	maxShared = maxChunk / 8
-	minGrowth = 512
+	minGrowth = 384
 
 	// Freed records may take 1/wasteRatio of what live ones do, or else minWaste.
 	wasteRatio = 5
-	minWaste   = 1 << 10
+	minWaste   = 640
 	candidates = 8 // chunks compared for one victim
 )
 

@@ -294,3 +294,20 @@ func TestExpiryOnAFullDiskAndThenACompaction(t *testing.T) {
 		wantSynced(t, fsys, db)
 	})
 }
+
+func TestAWriteThatFindsItsWorkDoneWaitsForThat(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		fsys := simfs.New()
+		db := openSimulated(t, fsys, keyspace.Options{})
+		fsys.Before(func(op simfs.Op) error {
+			if op.Name == "Sync" {
+				time.Sleep(time.Second)
+			}
+			return nil
+		})
+		go func() { must(db.SAdd("set", "member")) }()
+		synctest.Wait()
+		equal(t, "added", must(db.SAdd("set", "member")), 0)
+		wantSynced(t, fsys, db)
+	})
+}

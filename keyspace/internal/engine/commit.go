@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"sync"
 	"sync/atomic"
 
@@ -12,7 +13,8 @@ type Log interface {
 	// Append gives a commit's effects their place in the order. It runs under the
 	// commit's locks, and copies them. After an error the commit is taken back.
 	Append(effects []byte) (position uint64, err error)
-	// Await runs outside all locks, and returns once a position is safe.
+	// Await runs outside all locks, and returns once the commits so far, up to a
+	// position, are safe.
 	Await(position uint64) error
 }
 
@@ -40,6 +42,9 @@ func (op *Op) commit(err error) error {
 	}
 	if unswept != nil {
 		e.catchUp(unswept, m)
+	}
+	if position == 0 && m == writing && e.log != nil {
+		position = math.MaxUint64 // it may have found its work done by a write that is still waiting
 	}
 	if position != 0 && err == nil {
 		err = e.log.Await(position)

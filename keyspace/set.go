@@ -1,6 +1,8 @@
 package keyspace
 
 import (
+	"math/rand/v2"
+
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
@@ -104,12 +106,27 @@ func (c *Commands) SPop(key string) (member string, ok bool, err error) {
 //
 // Cost: O(m). Redis: SPOP with a count.
 func (c *Commands) SPopCount(key string, count int) ([]string, error) {
-	return popCount(c, key, count, func(s *value.Set, j *value.Journal) ([]string, error) {
-		members := drawMembers(s, count)
-		for _, member := range members {
-			s.Remove(j, member)
+	if err := atLeast("count", count, 0); err != nil {
+		return nil, badArgument(key, err)
+	}
+	return write(c, key, func(k *engine.Key) ([]string, error) {
+		e, err := k.Lookup(value.SetKind)
+		if e == nil {
+			return nil, err
 		}
-		return members, nil
+		if s := value.SetOf(e.Value()); count >= s.Len() {
+			members := s.Members()
+			rand.Shuffle(len(members), func(i, j int) { members[i], members[j] = members[j], members[i] })
+			k.Delete()
+			return members, nil
+		}
+		return editKey(k, shrink, func(s *value.Set, j *value.Journal) ([]string, error) {
+			members := drawMembers(s, count)
+			for _, member := range members {
+				s.Remove(j, member)
+			}
+			return members, nil
+		})
 	})
 }
 

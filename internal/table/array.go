@@ -1,6 +1,9 @@
 package table
 
-import "slices"
+import (
+	"slices"
+	"unsafe"
+)
 
 // chunkLen is a little short of a power of two, so that a chunk, its padding and
 // the allocator's header together fill a size class.
@@ -31,6 +34,12 @@ type Array[T any] struct {
 
 // Len returns the number of elements.
 func (a *Array[T]) Len() int { return a.n }
+
+// MemoryUsage estimates the heap bytes that a holds, leaving out a itself.
+func (a *Array[T]) MemoryUsage() int {
+	var element T
+	return (len(a.small)+(chunkLen+3)*len(a.chunks))*int(unsafe.Sizeof(element)) + 8*cap(a.chunks)
+}
 
 // At returns element i. The pointer holds until the next Append or Pop.
 func (a *Array[T]) At(i int) *T {

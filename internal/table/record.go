@@ -13,19 +13,50 @@ type Value struct {
 	Text  string
 	N     int64
 	IsInt bool
+	// Borrowed says that Text is in a cell, which the next write may change.
+	Borrowed bool
 }
 
+// A cell is a value that is overwritten in place. One of up to maxIntSize bytes is
+// an integer. A longer one is a byte with the length of a text, and then that text.
+// Only a text that replaces another gets a cell, so that what is written once can be
+// read without a copy, and what is written often leaves no waste.
+const (
+	maxIntSize  = 8
+	maxCellText = 255
+)
+
 func (v Value) size() int {
-	if v.IsInt {
+	switch {
+	case v.IsInt:
 		return bits.Len64(uint64(v.N^v.N>>63))/8 + 1
+	case v.Borrowed:
+		return 1 + max(len(v.Text), maxIntSize)
 	}
 	return len(v.Text)
 }
 
+// fits reports whether v can take over a cell, and leave little of it unused.
+func (v Value) fits(cell []byte) bool {
+	if len(cell) <= maxIntSize {
+		return v.IsInt && v.size() <= len(cell)
+	}
+	return v.Borrowed && v.size() <= len(cell) && v.size() >= len(cell)-len(cell)/4
+}
+
+func (v Value) fill(cell []byte) {
+	if !v.IsInt {
+		cell[0] = byte(copy(cell[1:], v.Text))
+		return
+	}
+	for i, n := len(cell)-1, v.N; i >= 0; i, n = i-1, n>>8 {
+		cell[i] = byte(n)
+	}
+}
+
 // A record is a name, and then a value unless that is zero. Each is a part: a
 // varint of its length and one flag, and then its bytes. The name's flag says that
-// a value follows, and the value's that it is an integer. Only an integer's bytes
-// are ever written again.
+// a value follows, and the value's that it is a cell. Nothing else is ever written again.
 type record []byte
 
 // part returns the part at the start of r, and where it ends.
@@ -58,12 +89,12 @@ func (r record) name() string {
 }
 
 // valuePart returns the value's bytes, and where the record ends.
-func (r record) valuePart() (data []byte, isInt bool, end int) {
+func (r record) valuePart() (data []byte, isCell bool, end int) {
 	_, hasValue, start := r.part()
 	if hasValue {
-		data, isInt, end = r[start:].part()
+		data, isCell, end = r[start:].part()
 	}
-	return data, isInt, start + end
+	return data, isCell, start + end
 }
 
 func (r record) size() int {
@@ -72,21 +103,17 @@ func (r record) size() int {
 }
 
 func (r record) value() Value {
-	data, isInt, _ := r.valuePart()
-	if !isInt {
+	data, isCell, _ := r.valuePart()
+	if !isCell {
 		return Value{Text: arena.Text(data)}
+	} else if len(data) > maxIntSize {
+		return Value{Text: arena.Text(data[1:][:data[0]]), Borrowed: true}
 	}
 	n := int64(int8(data[0]))
 	for _, b := range data[1:] {
 		n = n<<8 | int64(b)
 	}
 	return Value{N: n, IsInt: true}
-}
-
-func putInt(data []byte, n int64) {
-	for i := len(data) - 1; i >= 0; i, n = i-1, n>>8 {
-		data[i] = byte(n)
-	}
 }
 
 func recordSize(name string, v Value) int {
@@ -103,8 +130,9 @@ func (r record) write(name string, v Value) {
 	if r = r[copy(r, name):]; size == 0 {
 		return
 	}
-	if r = r.startPart(size, v.IsInt); v.IsInt {
-		putInt(r, v.N)
+	isCell := v.IsInt || v.Borrowed
+	if r = r.startPart(size, isCell); isCell {
+		v.fill(r)
 	} else {
 		copy(r, v.Text)
 	}

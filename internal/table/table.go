@@ -8,7 +8,6 @@ package table
 import (
 	"iter"
 	"slices"
-	"unsafe"
 
 	"github.com/cinnabar/cinnabar/internal/number"
 )
@@ -164,8 +163,7 @@ func (t *Table[K, V]) remove(hole *Entry[K, V], id int, hash uint64) {
 // MemoryUsage estimates the heap bytes that t holds, leaving out t itself and
 // whatever its keys and values point to.
 func (t *Table[K, V]) MemoryUsage() int {
-	slots := len(t.entries.small) + (chunkLen+3)*len(t.entries.chunks)
-	bytes := slots * int(unsafe.Sizeof(Entry[K, V]{}))
+	bytes := t.entries.MemoryUsage()
 	if t.index != nil {
 		bytes += 80 + t.index.MemoryUsage()
 	}

@@ -7,7 +7,7 @@ import (
 
 // Texts is a [Table] of names, each with a [Value], that copies its strings into
 // an arena and so has no pointer for an entry. The strings that it returns never
-// change. The zero value is empty.
+// change, unless they are [Value.Borrowed]. The zero value is empty.
 type Texts struct {
 	refs    refs // by id
 	records arena.Arena[struct{}]
@@ -68,6 +68,7 @@ func (t *Texts) add(name string, hash uint64, v Value) (id int, added bool) {
 	if id = t.find(name, hash); id >= 0 {
 		return id, false
 	}
+	v.Borrowed = false
 	t.index.Insert(hash, t.Len(), t.hashOf)
 	t.refs.push(t.write(name, v))
 	return t.Len() - 1, true
@@ -83,9 +84,9 @@ func (t *Texts) write(name string, v Value) arena.Ref {
 func (t *Texts) SetValue(id int, v Value) {
 	ref := t.refs.at(id)
 	old := record(t.records.At(ref))
-	data, isInt, size := old.valuePart()
-	if isInt && v.IsInt && v.size() <= len(data) {
-		putInt(data, v.N)
+	data, isCell, size := old.valuePart()
+	if v.Borrowed = !v.IsInt && len(v.Text) <= maxCellText; isCell && v.fits(data) {
+		v.fill(data)
 		return
 	}
 	t.refs.set(id, t.write(old.name(), v))

@@ -14,12 +14,21 @@ func randomValue(r *rand.Rand) table.Value {
 	case 0:
 		return table.Value{Text: strings.Repeat("long", r.IntN(2000))}
 	case 1, 2, 3:
+		return table.Value{Text: strings.Repeat("x", 253+r.IntN(5))}
+	case 4, 5, 6:
 		return table.Value{}
 	}
 	if n := int64(r.Uint64()) >> r.IntN(64); r.IntN(2) == 0 {
 		return table.Value{N: n, IsInt: true}
 	}
 	return table.Value{Text: fmt.Sprint("v", r.Uint64()>>r.IntN(64))}
+}
+
+func kept(v table.Value) table.Value {
+	if v.Borrowed {
+		return table.Value{Text: strings.Clone(v.Text)}
+	}
+	return v
 }
 
 func TestTextsMatchesSlice(t *testing.T) {
@@ -35,7 +44,7 @@ func TestTextsMatchesSlice(t *testing.T) {
 		for len(model) != size {
 			name, v := fmt.Sprintf("%0*d", r.IntN(4)*30, r.IntN(9000)), randomValue(r)
 			if id := r.IntN(max(len(model), 1)); len(model) > 0 && (r.IntN(4) == 0) == (len(model) < size) {
-				read, wanted = append(read, entry{texts.Name(id), texts.Value(id)}), append(wanted, model[id])
+				read, wanted = append(read, entry{texts.Name(id), kept(texts.Value(id))}), append(wanted, model[id])
 				texts.RemoveAt(id)
 				last := model[len(model)-1]
 				ids[last.name] = id
@@ -44,6 +53,7 @@ func TestTextsMatchesSlice(t *testing.T) {
 			} else if id, added := texts.Add(name, v); added {
 				ids[name], model = len(model), append(model, entry{name, v})
 			} else {
+				read, wanted = append(read, entry{name, kept(texts.Value(id))}), append(wanted, model[id])
 				texts.SetValue(id, v)
 				model[ids[name]].value = v
 			}
@@ -65,7 +75,7 @@ func TestTextsMatchesSlice(t *testing.T) {
 				}
 			}
 			for id, want := range model {
-				if got := (entry{texts.Name(id), texts.Value(id)}); got != want || found[id+1] != id || !seen[id] {
+				if got := (entry{texts.Name(id), kept(texts.Value(id))}); got != want || found[id+1] != id || !seen[id] {
 					t.Fatalf("entry %d is %v, found at %d, scanned %t; want %v", id, got, found[id+1], seen[id], want)
 				}
 			}

@@ -2,6 +2,7 @@ package value
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/cinnabar/cinnabar/internal/number"
 	"github.com/cinnabar/cinnabar/internal/packed"
@@ -27,9 +28,13 @@ func contentOf(text string) content {
 	return content{Text: text}
 }
 
+// spell returns c as a text that never changes.
 func spell(c content) string {
-	if c.IsInt {
+	switch {
+	case c.IsInt:
 		return strconv.FormatInt(c.N, 10)
+	case c.Borrowed:
+		return strings.Clone(c.Text)
 	}
 	return c.Text
 }

@@ -31,6 +31,8 @@ func (e *elements) at(i int, parts Parts, block *packed.Block) (name, text strin
 	c := e.large.Value(i)
 	if c.IsInt {
 		c.Text = block.Int(c.N)
+	} else if c.Borrowed {
+		c.Text = block.Copy(c.Text)
 	}
 	return e.large.Name(i), c.Text
 }
@@ -51,14 +53,14 @@ func readRow(c *packed.Cursor, paired bool, parts Parts, block *packed.Block) (n
 
 // blockFor returns a block that is likely to have room for what is copied of n elements.
 func (e *elements) blockFor(n int, parts Parts) (block packed.Block) {
-	const intText, mostRoom = 8, 4 << 10
+	const usualText = 16
 	switch {
 	case e.layout() == pageLayout:
 		block.Grow(min(n, maxPacked) * e.page.TextSize(0, 1))
 	case e.layout() == intsLayout && e.Len() > 0:
 		block.Grow(min(n, maxPacked) * e.ints().TextSize())
 	case parts&Texts != 0:
-		block.Expect(min(n, mostRoom/intText) * intText)
+		block.Expect(min(n, maxPacked) * usualText)
 	}
 	return block
 }

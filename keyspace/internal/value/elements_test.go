@@ -105,13 +105,14 @@ func (r *elementRun) write(j *Journal, name string) {
 		m.deadline = Never
 	}
 	added := !existed
-	switch h, isHash := r.value.(*Hash); {
+	h, isHash := r.value.(*Hash)
+	switch action := r.IntN(4); {
 	case !isHash:
 		added = r.value.(*Set).Add(j, name)
-	case r.IntN(2) == 0:
+	case action < 2:
 		m = modelElement{r.text(), r.deadline()}
 		added = h.Put(j, name, m.text, m.deadline)
-	case r.IntN(2) == 0:
+	case action == 2:
 		m.text = r.text()
 		h.Set(j, name, m.text)
 	default:
@@ -256,6 +257,26 @@ func TestSetOpsMatchModel(t *testing.T) {
 		for _, got := range [][]string{op.Members(sets), op.Collect(sets).Members()} {
 			if slices.Sort(got); !slices.Equal(got, want) || op.Count(sets, 0) != len(want) || op.Count(sets, 7) != min(len(want), 7) {
 				t.Fatalf("round %d: %d members, counted as %d; want %d", round, len(got), op.Count(sets, 0), len(want))
+			}
+		}
+	}
+}
+
+func TestResultsOutliveOverwrites(t *testing.T) {
+	for _, size := range []int{5, 2 * maxPacked} {
+		var h Hash
+		for i := range size {
+			h.Set(nil, strconv.Itoa(i), "version 0")
+		}
+		var results []string
+		keep := func(_ int, text string) { results = append(results, text) }
+		for _, next := range []string{"version 1", "version 2", "version 3"} {
+			text, _ := h.Get("3")
+			results = []string{text}
+			h.FindEach([]string{"3"}, Texts, keep)
+			want := strings.Clone(text)
+			if h.Set(nil, "3", next); !slices.Equal(results, []string{want, want}) {
+				t.Errorf("with %d fields, %q became %q", size, want, results)
 			}
 		}
 	}

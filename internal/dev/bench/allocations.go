@@ -76,7 +76,6 @@ func allocationRows(b *bench) {
 			"Expire":      func() { must(db.Expire(member, ttl)) },
 			"IncrBy":      func() { must(db.IncrBy("counter", 1)) },
 			"HGet":        func() { check(err3(db.HGet("hash", member))) },
-			"LIndex":      func() { check(err3(db.LIndex("list", 7))) },
 			"SIsMember":   func() { must(db.SIsMember("set", member)) },
 			"SRandMember": func() { check(err3(db.SRandMember("set"))) },
 			"ZScore":      func() { check(err3(db.ZScore("zset", member))) },
@@ -90,6 +89,7 @@ func allocationRows(b *bench) {
 		return calls{
 			"Get of a counter":           func() { check(err3(db.Get("counter"))) },
 			"Get of a bitmap":            func() { check(err3(db.Get("bits"))) },
+			"LIndex":                     func() { check(err3(db.LIndex("list", 7))) },
 			"HGet of a small hash":       func() { check(err3(db.HGet("small hash", member))) },
 			"HIncrBy of a small hash":    func() { must(db.HIncrBy("small hash", "visits", 1000)) },
 			"HIncrBy of a large hash":    func() { must(db.HIncrBy("hash", "visits", 1000)) },
@@ -97,12 +97,17 @@ func allocationRows(b *bench) {
 			"SRandMember of integers":    func() { check(err3(db.SRandMember("integers"))) },
 		}
 	})
+	row("keyspace ranges of packed text, which is copied", 2, func() calls {
+		db := fixture()
+		return calls{
+			"LRange": func() { must(db.LRange("list", 100, 199)) },
+		}
+	})
 	row("keyspace ranges", 1, func() calls {
 		db := fixture()
 		return calls{
 			"ZRange":        func() { must(db.ZRange("zset", 100, 199)) },
 			"ZRangeByScore": func() { must(db.ZRangeByScore("zset", keyspace.ScoreRange{Max: scoreLimit / 10})) },
-			"LRange":        func() { must(db.LRange("list", 100, 199)) },
 			"SMembers":      func() { must(db.SMembers("set")) },
 			"HGetAll":       func() { must(db.HGetAll("hash")) },
 		}

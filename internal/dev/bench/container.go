@@ -86,6 +86,22 @@ var containers = []container{
 	{"bitmap, scattered bits", key, bitmapAt(scatter)},
 	{"keyspace", key, stringKeys(0)},
 	{"keyspace with TTLs", key, stringKeys(ttl)},
+	{"keyspace list", key, func(b *bench) containerOps {
+		db := b.newDB(keyspace.Options{})
+		return containerOps{
+			func(e element) { must(db.RPush("list", e.value)) },
+			func(element) { check(err3(db.LPop("list"))) },
+			func(e element) bool { _, ok, err := db.LIndex("list", e.i); return must(ok, err) },
+		}
+	}},
+	{"keyspace zset", key, func(b *bench) containerOps {
+		db := b.newDB(keyspace.Options{})
+		return containerOps{
+			func(e element) { must(db.ZAdd("zset", keyspace.Z{Member: e.key, Score: score(e.i)})) },
+			func(e element) { must(db.ZRem("zset", e.key)) },
+			func(e element) bool { _, ok, err := db.ZRank("zset", e.key); return must(ok, err) },
+		}
+	}},
 	{"keyspace set of integers", integerID, func(b *bench) containerOps {
 		db := b.newDB(keyspace.Options{})
 		return containerOps{

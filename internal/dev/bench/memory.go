@@ -111,7 +111,7 @@ func memoryRows(b *bench) {
 		}
 		compress(1)
 		defer compress(0)
-		return b.weighShape(holding{listFiller, int(million), logLines})
+		return b.weighShape(holding{listFiller, int(million), logLines}, million)
 	})
 	row("zset.Set of 1M, a member", func() *footprint {
 		return b.newFootprint(n, goal{}, func() any { return fill(new(sortedSet), n, addToZSet) }).againstServers(times(1), n, zaddCommand).

@@ -108,16 +108,17 @@ func (s holding) String() string {
 // From this length up a shape has one key, and its figures are for an element.
 const oneKeyFrom = 100_000
 
-// weighShape adds each element by its own command, to enough keys that the
-// buffers of a server's connection do not count.
-func (b *bench) weighShape(s holding) *footprint {
+// weighShape adds each element by its own command, to as many keys as make
+// about so many elements, or fewer if they are long. It takes a few MiB to hide
+// the fixed costs of a DB's shards and of a server's connection.
+func (b *bench) weighShape(s holding, elements size) *footprint {
 	if s.of.text == nil {
 		s.of.text = func(int) string { return "" }
 	}
-	keys := b.n(size(min(300_000, 12<<20/(1+len(s.of.text(0)))))) / s.length
+	keys := b.n(size(min(int(elements), 40*int(elements)/(1+len(s.of.text(0)))))) / s.length
 	keys = min(max(keys, 1), b.n(100*thousand))
-	per := keys
-	if s.length = b.n(size(s.length)); s.length >= b.n(oneKeyFrom) {
+	per, long := keys, s.length >= oneKeyFrom
+	if s.length = b.n(size(s.length)); long {
 		per *= s.length
 	}
 	f := b.newFootprint(per, goal{}, inDB(keys*s.length, func(db *keyspace.DB, i int) {
@@ -137,8 +138,8 @@ type surveyed struct {
 	share float64
 }
 
-func (v *survey) weigh(b *bench, s holding) result {
-	f := b.weighShape(s)
+func (v *survey) weigh(b *bench, s holding, elements size) result {
+	f := b.weighShape(s, elements)
 	if len(f.peers) > 0 {
 		least := slices.Min(generate(len(f.peers), func(i int) float64 { return f.peers[i].figures[0] }))
 		*v = append(*v, surveyed{s, f, f.ours.figures[0] / least})
@@ -166,7 +167,7 @@ func shapeRows(b *bench) {
 		{setFiller, 10, shortIDs}, {setFiller, 100, accountNames}, {setFiller, 400, shortIDs}, {setFiller, 500_000, accountNames},
 		{hashFiller, 10, shortIDs}, {hashFiller, 100, shortIDs}, {hashFiller, 500_000, shortIDs},
 	} {
-		b.row("memory by shape: "+s.String(), func() result { return all.weigh(b, s) })
+		b.row("memory by shape: "+s.String(), func() result { return all.weigh(b, s, 900*thousand) })
 	}
 	if len(all) > 0 {
 		b.row("memory by shape: geometric mean", func() result { return all.mean(atMost(0.75, percent)) })
@@ -193,11 +194,11 @@ func drawShape(r *rand.Rand) holding {
 }
 
 func randomShapeRows(b *bench) {
-	const drawn, shown = 80, 12
+	const drawn, shown = 60, 10
 	var all survey
 	b.row("memory at random: geometric mean", func() result {
 		for range max(drawn/b.shrink, 2) {
-			all.weigh(b, drawShape(b.rand))
+			all.weigh(b, drawShape(b.rand), 500*thousand)
 		}
 		return all.mean(goal{})
 	})

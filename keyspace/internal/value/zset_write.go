@@ -14,7 +14,8 @@ func (z *ZSet) Add(j *Journal, member string, score float64, incr bool, opts zse
 	if z.large != nil && !incr { // the page arrives while the member is looked up
 		z.large.Order.ExpectWrite(score)
 	}
-	at, added := -1, false
+	var at int
+	var added bool
 	if !opts.XX {
 		at, added = z.findOrAdd(member, score)
 	} else if at = z.find(member); at < 0 {

@@ -104,7 +104,7 @@ func (q *Queue[T]) take(entry keyspace.Z) (*Job[T], error) {
 
 // hold puts a job under the lease in t.
 func (l *ledger) hold(b *keyspace.Batch, id string, t ticket, counted bool) {
-	l.schedule(b, id, t)
+	l.reschedule(b, id, t)
 	if counted {
 		b.ZAdd(l.running, keyspace.Z{Member: id, Score: t.due})
 	}

@@ -103,6 +103,6 @@ func (l *lease) release(after time.Duration, forgiven uint64) error {
 	return l.end(func(b *keyspace.Batch) {
 		t := l.record.ticket()
 		b.ZRem(l.running, l.record.id)
-		l.schedule(b, l.record.id, ticket{arrival: t.arrival, due: dueIn(after), attempts: t.attempts - forgiven})
+		l.reschedule(b, l.record.id, ticket{arrival: t.arrival, due: dueIn(after), attempts: t.attempts - forgiven})
 	})
 }

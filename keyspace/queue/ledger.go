@@ -149,6 +149,13 @@ func (l *ledger) schedule(b *keyspace.Batch, id string, t ticket) {
 	b.ZAdd(l.due, keyspace.Z{Member: t.member(id), Score: t.due})
 }
 
+// reschedule is schedule for a job that has a ticket. A full DB lends room only
+// to a change that has removed something, and even a new score may need some.
+func (l *ledger) reschedule(b *keyspace.Batch, id string, t ticket) {
+	b.HDel(l.jobs, ticketField+id)
+	l.schedule(b, id, t)
+}
+
 // admit adds a job, unless it duplicates one that waits.
 func (l *ledger) admit(b *keyspace.Batch, r *record, t ticket, payload string) {
 	switch {
@@ -167,9 +174,9 @@ func (l *ledger) admit(b *keyspace.Batch, r *record, t ticket, payload string) {
 func (l *ledger) retire(b *keyspace.Batch, r *record) {
 	if r.follower.OK {
 		t, payload := decodeTicket(r.follower.Value)
+		b.HDel(l.jobs, followerField+r.id)
 		l.put(b, payloadField+r.id, payload)
 		l.schedule(b, r.id, t)
-		b.HDel(l.jobs, followerField+r.id)
 	} else {
 		b.HDel(l.jobs, ticketField+r.id, payloadField+r.id)
 	}

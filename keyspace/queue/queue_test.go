@@ -145,6 +145,7 @@ func TestPoisonBecomesADeadLetterAndHoldsUpNothing(t *testing.T) {
 func TestAFullStoreDrains(t *testing.T) {
 	drain := func(t *testing.T, store keyspace.Store, q *queue.Queue[string], jobs int) {
 		for range jobs {
+			check(claim(t, q).Retry(0))
 			j := claim(t, q)
 			check(j.Extend(time.Hour))
 			check(j.Ack())

@@ -74,6 +74,10 @@ func TestRateLimitsForgetOldEvents(t *testing.T) {
 		if got := must(c.LeakyBucket("bucket", 3, time.Hour)); got != (keyspace.Allowance{Allowed: true, Remaining: 2}) {
 			t.Errorf("LeakyBucket() = %+v", got)
 		}
+		check(t, c.Set("no interval", ago(-120), 0))
+		if got := must(c.LeakyBucket("no interval", 3, time.Hour)); got != (keyspace.Allowance{Allowed: true}) {
+			t.Errorf("LeakyBucket() with two of three used = %+v", got)
+		}
 		for _, key := range []string{"window", "bucket"} {
 			if ttl, _, err := c.TTL(key); ttl.Round(10*time.Minute) != time.Hour {
 				t.Errorf("TTL(%q) = %v, %v", key, ttl, err)

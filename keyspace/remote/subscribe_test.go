@@ -5,12 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/redis/go-redis/v9"
 
 	"github.com/cinnabar/cinnabar/keyspace"
 )
@@ -24,7 +28,7 @@ func subscribe(t *testing.T, s keyspace.Store, opts keyspace.SubscribeOptions) k
 }
 
 func receive(t *testing.T, sub keyspace.Subscription) (keyspace.Message, error) {
-	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	return sub.Receive(ctx)
 }
@@ -87,6 +91,57 @@ func TestALostConnectionIsAGap(t *testing.T) {
 			}
 		}
 	})
+}
+
+// A faultyConn loses what is written to it while its link is down.
+type faultyConn struct {
+	net.Conn
+	down *atomic.Bool
+}
+
+func (c faultyConn) Write(p []byte) (int, error) {
+	if c.down.Load() {
+		return len(p), nil
+	}
+	return c.Conn.Write(p)
+}
+
+func TestAnOutageIsReportedAtBothEnds(t *testing.T) {
+	for name, silent := range map[string]bool{"hung up": false, "silent": true} {
+		t.Run(name, func(t *testing.T) {
+			if silent && !*long {
+				t.Skip("it takes 15 s; run it with -long")
+			}
+			var down atomic.Bool
+			c := redisServer.connect(t, func(opts *redis.UniversalOptions) {
+				opts.Dialer = func(_ context.Context, network, addr string) (net.Conn, error) {
+					if down.Load() {
+						return nil, errors.New("the link is down")
+					}
+					conn, err := net.Dial(network, addr)
+					return faultyConn{conn, &down}, err
+				}
+			})
+			opts := keyspace.SubscribeOptions{Channels: []string{"outage"}}
+			sub := subscribe(t, c, opts)
+			if down.Store(true); !silent {
+				check(t, redisServer.nodeOf(t, "").ClientKillByFilter(t.Context(), "type", "pubsub").Err())
+			}
+			for _, end := range []string{"start", "end"} {
+				if m, err := receive(t, sub); !errors.Is(err, keyspace.ErrLagged) {
+					t.Fatalf("at its %s: %+v, %v", end, m, err)
+				}
+				if down.Load() && errOf(c.Subscribe(opts)) == nil {
+					t.Error("Subscribe succeeds with no server")
+				}
+				down.Store(false)
+			}
+			must(c.Publish("outage", "over"))
+			if m, err := receive(t, sub); m.Payload != "over" {
+				t.Errorf("afterwards: %+v, %v", m, err)
+			}
+		})
+	}
 }
 
 func TestARemoteTransactionPublishesOnCommit(t *testing.T) {

@@ -26,11 +26,11 @@ func writeMethods(t *testing.T) (writes []string) {
 			err := db.ViewAll(func(tx *keyspace.Tx) error { return c.call(tx, name) })
 			reads, refused = reads || err == nil || errors.Is(err, keyspace.ErrNoSuchKey) || errors.Is(err, keyspace.ErrNoSuchGroup), errors.Is(err, keyspace.ErrReadOnly)
 		}
-		if refused && name == "Publish" { // it changes no key, and package keyspace tests its rollback
-			continue
-		} else if refused {
+		switch {
+		case name == "Publish": // it changes no key, and package keyspace tests its rollback
+		case refused:
 			writes = append(writes, name)
-		} else if !reads {
+		case !reads:
 			t.Errorf("no random arguments of %s are valid", name)
 		}
 	}

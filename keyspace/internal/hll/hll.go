@@ -124,7 +124,7 @@ func Add(v []byte, u Update, marks *Marks, room *Room) (Splice, error) {
 	}
 	if isDense(v) {
 		at := u.window()
-		if window := append(room[:0], v[at], v[at+1]); u.raiseIn(window) {
+		if window := room[:copy(room[:], v[at:at+2])]; u.raiseIn(window) {
 			return Splice{at, len(window), window}, nil
 		}
 		return Splice{}, nil

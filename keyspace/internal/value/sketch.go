@@ -43,7 +43,7 @@ func (s *Sketch) Load(data []byte) { s.overwrite(hll.Splice{Cut: len(s.bytes), W
 func (s *Sketch) Freeze() Value { return s.Clone() }
 
 // Encode implements [Value].
-func (s *Sketch) Encode(cursor uint64, emit func(Effect)) (next uint64) {
+func (s *Sketch) Encode(_ uint64, emit func(Effect)) (next uint64) {
 	emit(Effect{Verb: Splice, Text: arena.Text(s.bytes)})
 	return 0
 }

@@ -156,6 +156,7 @@ func (c *Commands) XPendingRange(key, group string, first, last StreamID, opts X
 				return nil
 			}
 		}
+		found = make([]PendingEntry, 0, min(opts.Count, g.PendingLen(), 128))
 		for p := range g.PendingFrom(first.raw(), owner) {
 			if last.raw().Less(p.ID) || len(found) == orAll(opts.Count) {
 				break

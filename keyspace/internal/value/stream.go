@@ -191,11 +191,11 @@ func AddEntry[F StreamField](s *Stream, j *Journal, id StreamID, fields []F) {
 	}
 	p := s.tail()
 	if p == nil || s.appends-p.ordinal >= streamPageEntries || len(p.items)+need > streamPageBytes {
-		next := newStreamPage(id, fields)
-		next.ordinal, next.epoch = s.appends, s.epoch
-		if p != nil {
-			next.heads = make([]byte, 0, TextSize(len(p.heads)))
+		if p != nil && cap(p.items)-len(p.items) > len(p.items)/6 {
+			s.replace(p, p.clone(s.epoch))
 		}
+		next := newStreamPage(p, id, fields)
+		next.ordinal, next.epoch = s.appends, s.epoch
 		s.replace(nil, next)
 		p = next
 	}

@@ -33,9 +33,13 @@ type streamPage struct {
 	// items has the page's names, and then each entry's values, or its names and values in turn.
 	items packed.Page
 
-	count, names int32
-	ordinal      int64  // the stream's count of appends when it opened
-	epoch        uint64 // the stream's when it was made; a page of an earlier one is shared
+	// shortcuts are places from which a search can go on: the start of every
+	// 16th entry, and last that of the newest. A removal may shift them.
+	shortcuts [streamPageEntries/shortcutGap + 1]shortcut
+
+	count, names, fields int32  // of entries, of its own names, and of all the entries' fields
+	ordinal              int64  // the stream's count of appends when it opened
+	epoch                uint64 // the stream's when it was made; a page of an earlier one is shared
 }
 
 // A streamPos is a place between the entries of a page.
@@ -46,9 +50,27 @@ type streamPos struct {
 	row    int // in items
 }
 
-func newStreamPage[F StreamField](base StreamID, fields []F) *streamPage {
+const shortcutGap = 16
+
+// A shortcut is a streamPos in less room.
+type shortcut struct{ index, fields, head, row uint16 }
+
+func (at streamPos) shortcut() shortcut {
+	return shortcut{uint16(at.index), uint16(at.fields), uint16(at.head), uint16(at.row)}
+}
+
+func (s shortcut) pos() streamPos {
+	return streamPos{int(s.index), int(s.fields), int(s.head), int(s.row)}
+}
+
+// newStreamPage makes room for as much as the page before holds, if there is one.
+func newStreamPage[F StreamField](before *streamPage, base StreamID, fields []F) *streamPage {
 	p := &streamPage{base: base, names: int32(len(fields))}
-	var few [16]packed.Item
+	if before != nil {
+		packed.Reserve(&p.heads, len(before.heads))
+		packed.Reserve(&p.items, min(len(before.items), streamPageBytes))
+	}
+	var few [8]packed.Item
 	names := few[:0]
 	for _, f := range fields {
 		names = append(names, packed.Text(streamField(f).Name))
@@ -69,6 +91,10 @@ func (p *streamPage) clone(epoch uint64) *streamPage {
 }
 
 func (p *streamPage) start() streamPos { return streamPos{row: int(p.names)} }
+
+func (p *streamPage) end() streamPos {
+	return streamPos{int(p.count), int(p.fields), len(p.heads), p.items.Len()}
+}
 
 // step moves at over an entry, and returns its id and whether it has its own names.
 func (p *streamPage) step(at *streamPos) (id StreamID, named bool) {
@@ -97,18 +123,28 @@ func headNumber(b []byte, at int) (n uint64, next int) {
 	}
 }
 
+func (p *streamPage) idAt(at streamPos) StreamID {
+	id, _ := p.step(&at)
+	return id
+}
+
+func (p *streamPage) topID() StreamID { return p.idAt(p.pass(p.start(), MaxStreamID, int(p.count)-1)) }
+
 // pass returns the place after the entries from at on that are no later than
-// through, or after the first limit of them, and the id of the last that it passed.
-func (p *streamPage) pass(at streamPos, through StreamID, limit int) (_ streamPos, last StreamID) {
-	for limit = min(limit, int(p.count)-at.index); limit > 0; limit-- {
-		next := at
-		id, _ := p.step(&next)
-		if through.Less(id) {
+// through, or after the first limit of them.
+func (p *streamPage) pass(at streamPos, through StreamID, limit int) streamPos {
+	stop := at.index + min(limit, int(p.count)-at.index)
+	for i := len(p.shortcuts) - 1; i >= 0 && stop > at.index+1; i-- {
+		if s := p.shortcuts[i]; at.index < int(s.index) && int(s.index) <= min(stop, int(p.count)-1) && !through.Less(p.idAt(s.pos())) {
+			at = s.pos()
+		}
+	}
+	for next := at; at.index < stop; at = next {
+		if id, _ := p.step(&next); through.Less(id) {
 			break
 		}
-		at, last = next, id
 	}
-	return at, last
+	return at
 }
 
 // seek returns the place before the first entry that is id or later.
@@ -116,8 +152,7 @@ func (p *streamPage) seek(id StreamID) streamPos {
 	if !p.base.Less(id) {
 		return p.start()
 	}
-	at, _ := p.pass(p.start(), id.Prev(), streamPageEntries)
-	return at
+	return p.pass(p.start(), id.Prev(), streamPageEntries)
 }
 
 func appendEntry[F StreamField](p *streamPage, id StreamID, fields []F) {
@@ -125,7 +160,7 @@ func appendEntry[F StreamField](p *streamPage, id StreamID, fields []F) {
 	if !hasNames(p, fields) {
 		own = len(fields)
 	}
-	var few [16]packed.Item
+	var few [8]packed.Item
 	items := few[:0]
 	for _, f := range fields {
 		if own > 0 {
@@ -133,11 +168,15 @@ func appendEntry[F StreamField](p *streamPage, id StreamID, fields []F) {
 		}
 		items = append(items, packed.Text(streamField(f).Value))
 	}
-	p.items.InsertEach(p.items.Len(), items...)
+	end := p.end()
+	if p.shortcuts[len(p.shortcuts)-1] = end.shortcut(); p.count > 0 && p.count%shortcutGap == 0 {
+		p.shortcuts[p.count/shortcutGap-1] = end.shortcut()
+	}
+	p.items.InsertEach(end.row, items...)
 	p.heads = binary.AppendUvarint(p.heads, id.Millis-p.base.Millis)
 	p.heads = binary.AppendUvarint(p.heads, id.Seq)
 	p.heads = binary.AppendUvarint(p.heads, uint64(own))
-	p.count++
+	p.count, p.fields = p.count+1, p.fields+int32(len(fields))
 }
 
 func hasNames[F StreamField](p *streamPage, fields []F) bool {
@@ -163,20 +202,26 @@ type streamRun struct {
 func (r streamRun) len() int { return r.to.index - r.from.index }
 
 func (p *streamPage) all() streamRun {
-	end, _ := p.pass(p.start(), MaxStreamID, streamPageEntries)
-	return streamRun{p, p.start(), end}
+	return streamRun{p, p.start(), p.end()}
 }
 
 // remove takes the entries between two places out of p.
 func (p *streamPage) remove(from, to streamPos) {
 	p.heads = slices.Delete(p.heads, from.head, to.head)
 	p.items.Delete(from.row, to.row)
-	p.count -= int32(to.index - from.index)
+	p.count, p.fields = p.count-int32(to.index-from.index), p.fields-int32(to.fields-from.fields)
+	for i, s := range p.shortcuts {
+		if at := s.pos(); at.index > to.index {
+			p.shortcuts[i] = streamPos{at.index - to.index + from.index, at.fields - to.fields + from.fields, at.head - to.head + from.head, at.row - to.row + from.row}.shortcut()
+		} else if at.index > from.index {
+			p.shortcuts[i] = from.shortcut()
+		}
+	}
 }
 
 // readRun appends the fields of r's entries to fields, and calls each with every entry's part of them.
 func readRun[F StreamField](r streamRun, fields []F, text *packed.Block, each func(StreamID, []F)) []F {
-	var few [16]string
+	var few [8]string
 	p, names := r.page, few[:0]
 	c := p.items.Seek(0, 0)
 	next := func() string {

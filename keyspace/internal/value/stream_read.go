@@ -2,7 +2,6 @@ package value
 
 import (
 	"iter"
-	"math"
 	"slices"
 
 	"github.com/cinnabar/cinnabar/internal/packed"
@@ -12,6 +11,10 @@ import (
 func (s *Stream) pagesFrom(id StreamID) iter.Seq[*streamPage] {
 	return func(yield func(*streamPage) bool) {
 		if s == nil || s.pages == nil {
+			return
+		}
+		if id == (StreamID{}) {
+			s.pages.Ascend(func(r pageRef) bool { return yield(r.page) })
 			return
 		}
 		more := true
@@ -28,8 +31,7 @@ func (s *Stream) pagesFrom(id StreamID) iter.Seq[*streamPage] {
 // between returns the entries of p with ids from first to last.
 func (p *streamPage) between(first, last StreamID) streamRun {
 	from := p.seek(first)
-	to, _ := p.pass(from, last, streamPageEntries)
-	return streamRun{p, from, to}
+	return streamRun{p, from, p.pass(from, last, streamPageEntries)}
 }
 
 // A StreamRange selects up to Limit entries with ids from First to Last: the
@@ -66,14 +68,14 @@ func (s *Stream) runs(runs []streamRun, q StreamRange) []streamRun {
 	if q.Rev {
 		s.pages.DescendLessOrEqual(pageRef{base: q.Last}, func(ref pageRef) bool {
 			r := ref.page.between(q.First, q.Last)
-			r.from, _ = ref.page.pass(r.from, q.Last, r.len()-left)
+			r.from = ref.page.pass(r.from, q.Last, r.len()-left)
 			return take(r) && q.First.Less(ref.base)
 		})
 		return runs
 	}
 	for p := range s.pagesFrom(q.First) {
 		from := p.seek(q.First)
-		to, _ := p.pass(from, q.Last, left)
+		to := p.pass(from, q.Last, left)
 		if !take(streamRun{p, from, to}) || to.index < int(p.count) {
 			break
 		}
@@ -131,16 +133,17 @@ func (s *Stream) Contains(id StreamID) bool {
 
 // FirstID returns the id of the oldest entry, or zero.
 func (s *Stream) FirstID() StreamID {
-	for id := range s.IDs(StreamID{}) {
-		return id
+	if s.length == 0 {
+		return StreamID{}
 	}
-	return StreamID{}
+	first, _ := s.pages.Min()
+	return first.page.idAt(first.page.start())
 }
 
 // TopID returns the id of the newest entry, or zero.
 func (s *Stream) TopID() (id StreamID) {
 	if p := s.tail(); p != nil {
-		_, id = p.pass(p.start(), MaxStreamID, math.MaxInt)
+		id = p.topID()
 	}
 	return id
 }
@@ -166,6 +169,9 @@ func (s *Stream) CountAfter(id StreamID) (n int) {
 // Oldest finds up to limit of the oldest entries, no later than through, and
 // returns an id that parts them from the rest. It reports false if there are none.
 func (s *Stream) Oldest(limit int, through StreamID, wholePages bool) (last StreamID, ok bool) {
+	if through.Less(s.FirstID()) {
+		return last, false
+	}
 	// A page is known to be within bounds once the next one is, so only the last is read.
 	var edge *streamPage
 	for p := range s.pagesFrom(StreamID{}) {
@@ -182,9 +188,11 @@ func (s *Stream) Oldest(limit int, through StreamID, wholePages bool) (last Stre
 	if edge == nil || wholePages && int(edge.count) > limit {
 		return last, ok
 	}
-	end, id := edge.pass(edge.start(), through, limit)
-	if end.index == int(edge.count) || end.index > 0 && !wholePages {
-		return id, true
+	switch end := edge.pass(edge.start(), through, limit); {
+	case end.index == int(edge.count):
+		return edge.topID(), true
+	case end.index > 0 && !wholePages:
+		return edge.idAt(end).Prev(), true
 	}
 	return last, ok
 }

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"runtime"
+	"time"
 
 	"github.com/cinnabar/cinnabar/keyspace"
 )
@@ -28,30 +29,42 @@ type bench struct {
 	notes    []string
 	failures []error
 
-	rows, met, missed int
+	rows, met int
+	misses    []standing // by how many times each falls short
+	commands  []standing // of the current suite, by their ratio to the faster server
+	collector collectorCost
 }
 
 func (b *bench) runSuites(names []string) error {
-	var groups []group
 	for _, name := range names {
 		if suites[name] == nil {
-			return fmt.Errorf("no suite %q among %v", name, allSuites)
+			return fmt.Errorf("no suite %q among %v", name, suiteNames())
 		}
-		groups = append(groups, suites[name]...)
 	}
 	defer b.stopServers()
 	if err := b.startServers(); err != nil {
 		return err
 	}
 	b.printHeader()
-	for _, g := range groups {
-		b.runGroup(g)
+	for _, name := range names {
+		b.runSuite(name)
 	}
 	b.printFooter()
 	if b.rows == 0 {
 		return fmt.Errorf("no row of %v matches %q", names, b.filter)
 	}
 	return errors.Join(b.failures...)
+}
+
+func (b *bench) runSuite(name string) {
+	start := time.Now()
+	b.printHeading(name)
+	b.commands = nil
+	for _, g := range suites[name] {
+		b.runGroup(g)
+	}
+	b.printCommandSummary()
+	fmt.Fprintf(b.out, "\nThe %s suite took %v.\n", name, time.Since(start).Round(time.Second))
 }
 
 func (b *bench) runGroup(g group) {

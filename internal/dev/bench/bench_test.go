@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cinnabar/cinnabar/bitmap"
 	"github.com/cinnabar/cinnabar/geo"
@@ -22,7 +23,7 @@ func tinyBench(pattern string) (*bench, *strings.Builder) {
 
 // A race fails if a peer's answers differ from ours, so this checks those too.
 func TestEveryRowRuns(t *testing.T) {
-	for _, suite := range allSuites {
+	for _, suite := range suiteNames() {
 		t.Run(suite, func(t *testing.T) {
 			b, _ := tinyBench("")
 			if err := b.runSuites([]string{suite}); err != nil {
@@ -35,7 +36,7 @@ func TestEveryRowRuns(t *testing.T) {
 func TestGeneratedDataIsDeclared(t *testing.T) {
 	b, out := tinyBench("cities|census1881")
 	b.dataDir, b.alone = t.TempDir(), true
-	if err := b.runSuites([]string{"targets"}); err != nil {
+	if err := b.runSuites([]string{"speed"}); err != nil {
 		t.Fatal(err)
 	}
 	for _, file := range []string{"cities.csv.gz", "census1881.zip"} {
@@ -49,7 +50,7 @@ func TestGeneratedDataIsDeclared(t *testing.T) {
 }
 
 func TestNothingToRunIsAnError(t *testing.T) {
-	for suite, want := range map[string]string{"targets": "no row", "nonesuch": "no suite"} {
+	for suite, want := range map[string]string{"speed": "no row", "nonesuch": "no suite"} {
 		b, _ := tinyBench("matches nothing")
 		b.alone = true
 		if err := b.runSuites([]string{suite}); err == nil || !strings.Contains(err.Error(), want) {
@@ -89,6 +90,42 @@ func TestVerdicts(t *testing.T) {
 		b.printResult("work", result{unit: nanoseconds, ours: series{"", c.own, ours}, peers: []series{c.peer}})
 		if got := out.String(); !strings.HasPrefix(got, "| work | 200 ns |") || !strings.HasSuffix(got, c.want+"\n") {
 			t.Errorf("got %q, want it to end in %q", got, c.want)
+		}
+	}
+}
+
+func TestMissesAreListedWorstFirst(t *testing.T) {
+	b, out := tinyBench("")
+	for name, peer := range map[string]float64{"near": 160, "met": 200, "far": 50} {
+		b.printResult(name, result{unit: nanoseconds, ours: single("", goal{}, 100), peers: []series{single("p", times(2), peer)}})
+	}
+	b.printFooter()
+	if want := "|---|--:|\n| far | 4× |\n| near | 1.25× |\n"; !strings.HasSuffix(out.String(), want) {
+		t.Errorf("got %s, want it to end in %q", out, want)
+	}
+}
+
+func TestCommandsAreRankedAgainstTheFasterServer(t *testing.T) {
+	b, out := tinyBench("")
+	for name, servers := range map[string][2]float64{"slow": {900, 50}, "middling": {200, 300}, "quick": {800, 700}} {
+		b.tally(name, ten, result{ours: single("", goal{}, 100), peers: []series{single("", goal{}, servers[0]), single("", goal{}, servers[1])}})
+	}
+	b.printCommandSummary()
+	for _, want := range []string{"| 10 | 3 | 1 | 2× | 0.5× |", "| slow | 0.5× |\n| middling | 2× |\n| quick | 7× |"} {
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("no %q in %s", want, out)
+		}
+	}
+}
+
+func TestGarbageIsChargedOnce(t *testing.T) {
+	cost := collectorCost{took: 100, room: 1000}
+	for _, c := range []struct {
+		allocated, cycles float64
+		want              time.Duration
+	}{{0, 0, 0}, {250, 0, 25}, {2500, 2, 50}, {250, 1, 0}} {
+		if got := cost.charge(c.allocated, c.cycles); got != c.want {
+			t.Errorf("%g bytes and %g cycles are charged %v, want %v", c.allocated, c.cycles, got, c.want)
 		}
 	}
 }

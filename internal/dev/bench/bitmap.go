@@ -50,9 +50,10 @@ func (d *denseBitmaps) bitop(op string, operands int) func(struct{}) command {
 
 func denseBitmapRows(b *bench) {
 	d := &denseBitmaps{b: b, name: "bitmap of 50M bits, half set: ", rarity: 1}
-	b.row(d.name+"count all", func() result {
+	b.row(d.name+"count all, of which we keep a running total", func() result {
 		d.need(1)
 		return newRace(b, repeats(300), each(func(struct{}) int { return int(d.ours[0].Count()) })).
+			against("kelindar", times(10), each(func(struct{}) int { return d.theirs[0].Count() })).
 			againstServers(times(10), readReply, func(struct{}) command { return command{"BITCOUNT", d.keys[0]} }).run()
 	})
 	b.row(d.name+"count a range", func() result {
@@ -67,27 +68,32 @@ func denseBitmapRows(b *bench) {
 	b.row(d.name+"AND of 2", func() result {
 		d.need(2)
 		return newRace(b, repeats(20), each(func(struct{}) int { return bitmap.And(d.ours[0], d.ours[1]).ByteLen() })).
+			against("kelindar", times(1), each(func(struct{}) int {
+				both := d.theirs[0].Clone(nil)
+				both.And(d.theirs[1])
+				return 8 * len(both)
+			})).
 			againstServers(times(1), readReply, d.bitop("AND", 2)).run()
 	})
-	d.unionRow(times(2))
+	d.unionRow("OR of 30, which we cut short once every bit is set", times(2))
 }
 
 // A union of these never has every bit, so it reads all of its operands.
 func thinBitmapRow(b *bench) {
-	d := &denseBitmaps{b: b, name: "untuned bitmap of 50M bits, one in 16 set: ", rarity: 4}
-	d.unionRow(times(1))
+	d := &denseBitmaps{b: b, name: "bitmap of 50M bits, one in 16 set: ", rarity: 4}
+	d.unionRow("OR of 30", times(1))
 }
 
-func (d *denseBitmaps) unionRow(onServer goal) {
-	d.b.row(d.name+"OR of 30", func() result {
+func (d *denseBitmaps) unionRow(work string, g goal) {
+	d.b.row(d.name+work, func() result {
 		d.need(30)
-		return newRace(d.b, repeats(5), each(func(struct{}) int { return bitmap.Or(d.ours...).ByteLen() })).
-			against("kelindar", times(1), each(func(struct{}) int {
+		return newRace(d.b, repeats(2), each(func(struct{}) int { return bitmap.Or(d.ours...).ByteLen() })).
+			against("kelindar", g, each(func(struct{}) int {
 				union := d.theirs[0].Clone(nil)
 				union.Or(d.theirs[1], d.theirs[2:]...)
 				return 8 * len(union)
 			})).
-			againstServers(onServer, readReply, d.bitop("OR", 30)).run()
+			againstServers(g, readReply, d.bitop("OR", 30)).run()
 	})
 }
 
@@ -119,7 +125,7 @@ func realBitmapRows(b *bench) {
 		row("OR", 5*thousand,
 			func(i int) int { return int(bitmap.Or(ours[i], ours[i+1]).Count()) },
 			func(i int) int { return int(roaring.Or(theirs[i], theirs[i+1]).GetCardinality()) })
-		row("count", 200*thousand,
+		row("count, of which we keep a running total", 200*thousand,
 			func(i int) int { return int(ours[i].Count()) },
 			func(i int) int { return int(theirs[i].GetCardinality()) })
 	}

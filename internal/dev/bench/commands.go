@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -27,12 +26,14 @@ type spec struct {
 type family struct {
 	name string
 	shape
-	add     func(db *keyspace.DB, c *call) error
-	line    string // add on a server
-	then    []spec // run once on a loaded collection, with half its length as $index
-	specs   []spec
-	speedup float64 // the goal against the servers, if it is more than to match them
+	add   func(db *keyspace.DB, c *call) error
+	line  string // add on a server
+	then  []spec // run once on a loaded collection, with half its length as $index
+	specs []spec
 }
+
+// twiceAsFast are the methods whose goal is more than to match the servers.
+var twiceAsFast = []string{"XAdd", "XRangeWith, 100 entries", "XReadGroup, then XAck", "PFAdd", "PFCount"}
 
 // serversStep has a scan look at as many elements as a server does by default.
 var serversStep = keyspace.ScanOptions{Count: 10}
@@ -101,8 +102,12 @@ func (s *server) parse(line string) [][]string {
 }
 
 // commandRow races a command against every server that has it.
-func (b *bench) commandRow(subject string, sp spec, g goal, setUp func() (db *keyspace.DB, draw func() []call)) {
-	b.row(fmt.Sprintf("command %s: %s", subject, sp.method), func() result {
+func (b *bench) commandRow(subject string, on size, sp spec, setUp func() (db *keyspace.DB, draw func() []call)) {
+	name, g := fmt.Sprintf("command %s %v: %s", subject, on, sp.method), times(1)
+	if slices.Contains(twiceAsFast, sp.method) {
+		g = times(2)
+	}
+	b.row(name, func() result {
 		db, draw := setUp()
 		r := newRace(b, draw, overCalls(func(c *call) int { check(sp.run(db, c)); return 0 }))
 		for _, s := range b.servers {
@@ -114,7 +119,7 @@ func (b *bench) commandRow(subject string, sp spec, g goal, setUp func() (db *ke
 					}})
 			}
 		}
-		return r.hurried().run()
+		return b.tally(name, on, r.hurried().run())
 	})
 }
 
@@ -134,7 +139,7 @@ func (f family) rows(b *bench, s size) {
 		}
 	}
 	for _, sp := range f.specs {
-		b.commandRow(fmt.Sprintf("%s %v", f.name, s), sp, times(cmp.Or(f.speedup, 1)), func() (*keyspace.DB, func() []call) {
+		b.commandRow(f.name, s, sp, func() (*keyspace.DB, func() []call) {
 			p := source()
 			if strings.Contains(sp.line, " other") {
 				loadOther()
@@ -177,14 +182,5 @@ func (f family) load(b *bench, db *keyspace.DB, key string, from, n int) {
 func (f family) with(name string, s shape, methods ...string) family {
 	f.name, f.shape = name, s
 	f.specs = slices.DeleteFunc(slices.Clone(f.specs), func(sp spec) bool { return !slices.Contains(methods, sp.method) })
-	return f
-}
-
-// register adds a family's rows to the wide suite, so that it needs only its own file:
-//
-//	var _ = register(family{...})
-func register(f family) family {
-	families = append(families, f)
-	suites["wide"] = append(suites["wide"], over(f.rows, ten, thousand, million)...)
 	return f
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"strings"
 	"sync"
 
@@ -22,7 +21,7 @@ func keyRows(b *bench, s size) {
 		return k
 	})
 	for _, sp := range keySpecs {
-		b.commandRow(fmt.Sprintf("keys %v", s), sp, times(1), func() (*keyspace.DB, func() []call) {
+		b.commandRow("keys", s, sp, func() (*keyspace.DB, func() []call) {
 			k := stage()
 			return k.db, func() []call { return k.draw(sp) }
 		})
@@ -68,7 +67,7 @@ func (k *keyStage) draw(sp spec) []call {
 		return calls
 	}
 	if ops > k.n {
-		k.b.note("A write to one of 10 or 1k keys runs among up to %d, since each call in a round needs its own.", 3*ops)
+		k.b.note("A write to one of 1k keys or fewer runs among up to %d, since each call in a round needs its own.", 3*ops)
 	}
 	if k.written += ops; k.written > k.n {
 		k.set(ops, func(j int) (_, _ string) { return calls[j].key, calls[j].value })

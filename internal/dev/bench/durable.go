@@ -16,11 +16,6 @@ import (
 
 const manyWriters = 64
 
-func init() {
-	allSuites = append(allSuites, "durable")
-	suites["durable"] = []group{durableWriteRows, durableReadRow, reopenRows, logSizeRows, compactionPauseRows}
-}
-
 // tempDir returns a folder that lasts as long as the current group.
 func (b *bench) tempDir() string {
 	dir := must(os.MkdirTemp("", "cinnabar-bench"))
@@ -40,12 +35,12 @@ func (b *bench) longProbe(i int) probe {
 }
 
 func durableWriteRows(b *bench) {
-	row := func(mode string, writers int, ops size, g goal, peers ...logKeeper) {
+	row := func(mode string, writers int, ops size, g goal, serverThinning int, peers ...logKeeper) {
 		b.row(fmt.Sprintf("durable: Set, %s, writers: %d", mode, writers), func() result {
 			for _, s := range b.servers {
-				peers = append(peers, logKeeper{s.name + " AOF over loopback", s.openAOF, peers[len(peers)-1].thinning})
+				peers = append(peers, logKeeper{s.name + " AOF over loopback", s.openAOF, serverThinning})
 			}
-			r := &race[probe]{b: b, draw: picks(b, ops, b.n(million), b.longProbe)}
+			r := &race[probe]{b: b, draw: sync.OnceValue(picks(b, ops, b.n(million), b.longProbe))}
 			for i, k := range slices.Insert(peers, 0, logKeeper{"cinnabar", openCinnabar, 1}) {
 				r.entrants = append(r.entrants, entrant[probe]{name: k.name, run: func(inputs []probe) (time.Duration, int) {
 					return k.time(mode == "SyncAlways", writers, inputs), 0
@@ -60,10 +55,10 @@ func durableWriteRows(b *bench) {
 	synced := func(thinning int) []logKeeper {
 		return []logKeeper{{"Pebble", openPebble, 1}, {"Badger", openBadger, thinning}, {"bbolt", openBolt, thinning}, {"BuntDB", openLoggedBunt, thinning}}
 	}
-	row("SyncAlways", 1, 2*thousand, times(1), synced(1)...)
-	row("SyncAlways", manyWriters, 64*thousand, times(2), synced(16)...)
+	row("SyncAlways", 1, 5*hundred, times(1), 1, synced(1)...)
+	row("SyncAlways", manyWriters, 32*thousand, times(2), 4, synced(32)...)
 	for _, writers := range []int{1, manyWriters} { // long enough for several compactions
-		row("SyncEverySecond", writers, million, times(4), logKeeper{"BuntDB", openLoggedBunt, 4}, logKeeper{"Badger", openBadger, 16})
+		row("SyncEverySecond", writers, million, times(4), 200, logKeeper{"BuntDB", openLoggedBunt, 16}, logKeeper{"Badger", openBadger, 50})
 	}
 }
 
@@ -97,7 +92,7 @@ func durableReadRow(b *bench) {
 		}
 		durable := fill(b.openDB(b.tempDir()), n, setString)
 		check(durable.Sync())
-		return newRace(b, picks(b, million, n, key), get(durable)).against("in memory", times(0.95), get(b.filledDB(n, setString)())).run()
+		return newRace(b, picks(b, 200*thousand, n, key), get(durable)).against("in memory", times(0.95), get(b.filledDB(n, setString)())).run()
 	})
 }
 
@@ -184,26 +179,4 @@ func sizeOfFiles(dir string) (bytes float64) {
 		}
 	}
 	return bytes
-}
-
-func compactionPauseRows(b *bench) {
-	n := b.n(million)
-	db := sync.OnceValue(func() *keyspace.DB { return fill(b.openDB(b.tempDir()), n, setString) })
-	for _, collector := range []string{"off", "on"} {
-		b.row("pause: a write, while 1M keys are compacted, collector "+collector, func() result {
-			return shortestPause(pauseLimit, 3, func() time.Duration {
-				db, done := db(), make(chan error, 1)
-				compact := sync.OnceFunc(func() { go func() { done <- db.Compact() }() })
-				if collector == "off" {
-					defer stopCollector()()
-				}
-				longest := longestWait(b, db, n, func() bool {
-					compact() // only once the writes have begun
-					return len(done) > 0
-				})
-				check(<-done)
-				return longest
-			})
-		})
-	}
 }

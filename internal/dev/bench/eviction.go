@@ -76,8 +76,7 @@ func (b *bench) hitRates(p policy, held int, trace []int) result {
 	ours := replayOnOurs(p, held, trace)
 	res.ours = single("cinnabar", goal{}, ours.hitRate)
 	res.peers = append(res.peers, single("otter", goal{}, replayOnOtter(held, trace).hitRate))
-	res.remark = fmt.Sprintf("holding %d keys; peers %d", ours.held, held)
-	return res
+	return res.noting("holding %d keys; peers %d", ours.held, held)
 }
 
 func (b *bench) replayOnServer(s *server, p policy, capacity int, trace []int) replay {
@@ -99,9 +98,9 @@ func (b *bench) replayOnServer(s *server, p policy, capacity int, trace []int) r
 	}, func() int { return readReply(s.do("DBSIZE")) })
 }
 
-// boundFor returns options under which a DB holds n keys.
-func boundFor(p policy, n int) keyspace.Options {
-	db := fill(must(keyspace.New(keyspace.Options{MaxMemory: 1 << 40, Eviction: p.eviction})), n, setString)
+// boundFor returns options under which a DB holds n keys from set.
+func boundFor(p policy, n int, set func(*keyspace.DB, int)) keyspace.Options {
+	db := fill(must(keyspace.New(keyspace.Options{MaxMemory: 1 << 40, Eviction: p.eviction})), n, set)
 	defer db.Close()
 	return keyspace.Options{MaxMemory: db.Stats().Bytes, Eviction: p.eviction}
 }
@@ -109,7 +108,7 @@ func boundFor(p policy, n int) keyspace.Options {
 // replayOnOurs corrects its bound until it holds as many keys as asked, since a
 // DB that evicts is not laid out as one that only grew.
 func replayOnOurs(p policy, held int, trace []int) (r replay) {
-	opts := boundFor(p, held)
+	opts := boundFor(p, held, setString)
 	for range 4 {
 		if r = replayOnDB(opts, trace); r.held <= held && r.held >= held-held/200 {
 			break
@@ -143,32 +142,4 @@ func replayOnOtter(held int, trace []int) replay {
 		}
 		return count(hit)
 	}), c.EstimatedSize)
-}
-
-// boundedRows time commands on a DB that is at its MaxMemory.
-func boundedRows(b *bench) {
-	n := b.n(100 * thousand)
-	for _, p := range policies {
-		row := func(name string, draw func() []probe, cmd func(probe) command) {
-			b.row(fmt.Sprintf("bounded 100k, %s: %s", p.name, name), func() result {
-				b.flushServers()
-				b.sendAll(n, setCommand)
-				for _, s := range b.servers {
-					defer s.bound(p.onServer, 0)()
-				}
-				db := fill(b.newDB(boundFor(p, n)), n, setString)
-				return newRace(b, draw, each(func(p probe) int {
-					if p.value != "" {
-						return count(db.Set(p.key, p.value, 0) == nil)
-					}
-					v, _, _ := db.Get(p.key)
-					return read(v)
-				})).againstServers(times(1), nil, cmd).run()
-			})
-		}
-		set := func(p probe) command { return command{"SET", p.key, p.value} }
-		row("Get", picks(b, 20*thousand, n, firstEntry), func(p probe) command { return command{"GET", p.key} })
-		row("Set of a held key", picks(b, 20*thousand, n, b.probe), set)
-		row("Set that evicts, which a server leaves out of its time", picks(b, 20*thousand, scoreLimit, b.probe), set)
-	}
 }

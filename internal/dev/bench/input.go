@@ -12,6 +12,7 @@ type size int
 
 const (
 	ten        size = 10
+	hundred    size = 100
 	thousand   size = 1000
 	million    size = 1_000_000
 	tenMillion size = 10_000_000

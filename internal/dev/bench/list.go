@@ -20,7 +20,7 @@ func listRows(b *bench, s size) {
 				sum += read(v)
 			}
 			return sum
-		}).against("deque", times(0.8), func(indexes []int) (sum int) {
+		}).against("deque", times(1), func(indexes []int) (sum int) {
 			for _, i := range indexes {
 				sum += read(d.At(i))
 			}
@@ -36,7 +36,7 @@ func listRows(b *bench, s size) {
 				sum += read(v)
 			}
 			return sum
-		}).against("deque", times(0.8), func(values []string) (sum int) {
+		}).against("deque", times(1), func(values []string) (sum int) {
 			for _, v := range values {
 				d.PushBack(v)
 				sum += read(d.PopFront())
@@ -60,7 +60,7 @@ func packedListRows(b *bench, of wording) {
 		sp := &f.specs[i]
 		sp.line, sp.run = ofMembers(sp.line, sp.run)
 	}
-	for _, s := range []size{100, 2 * thousand, 300 * thousand} {
+	for _, s := range []size{hundred, 2 * thousand, untunedSize} {
 		f.rows(b, s)
 		b.flushServers()
 	}

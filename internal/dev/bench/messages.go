@@ -7,8 +7,6 @@ import (
 	"github.com/cinnabar/cinnabar/keyspace"
 )
 
-func init() { suites["wide"] = append(suites["wide"], over(publishRow, 1, 100)...) }
-
 // publishRow times only the publisher, as a server's statistics do. The
 // subscribers read between rounds.
 func publishRow(b *bench, subscribers int) {

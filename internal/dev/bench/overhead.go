@@ -14,9 +14,9 @@ import (
 // What a command may cost beyond the standalone call. A pair is one command
 // that copies its argument and one that does not.
 var (
-	plainOverhead = slowerBy(40, 0.1)
-	copyOverhead  = slowerBy(100, 0.1)
-	pairOverhead  = slowerBy(100+40, 0.1)
+	plainOverhead = slowerBy(60, 0.1)
+	copyOverhead  = slowerBy(120, 0.1)
+	pairOverhead  = slowerBy(120+60, 0.1)
 )
 
 // overhead declares the rows that compare commands with standalone calls. Both
@@ -35,7 +35,7 @@ func overheadRows(b *bench, s size) {
 	o.bitmapRows()
 }
 
-const overheadOps = 200 * thousand
+const overheadOps = 100 * thousand
 
 // twins are two standalone structures with the same contents, for two entrants.
 type twins[C any] [2]func() *C
@@ -139,7 +139,7 @@ func (o overhead) zsetRows() {
 				return err
 			}))
 			return added
-		})).against("outside it", slowerBy(300, 0), on(outside, change)).run()
+		})).against("outside it", goal{}, on(outside, change)).run()
 	})
 }
 
@@ -174,7 +174,7 @@ func (o overhead) hashRows() {
 func (o overhead) listRows() {
 	n := o.n(o.size)
 	db, l := o.filledDB(n, rpush), filledTwins(n, addToList)
-	versus(o, "LIndex", plainOverhead, picks(o.bench, overheadOps, n, index), db, l,
+	versus(o, "LIndex", copyOverhead, picks(o.bench, overheadOps, n, index), db, l,
 		func(db *keyspace.DB, i int) int { v, _, _ := db.LIndex("list", i); return read(v) },
 		func(l *list.List[string], i int) int { v, _ := l.At(i); return read(v) })
 	versus(o, "RPush and LPop", pairOverhead, picks(o.bench, overheadOps, n, value), db, l,

@@ -14,12 +14,10 @@ import (
 	"time"
 
 	_ "github.com/mattn/go-sqlite3" // the driver that goqite is written for
-	"github.com/redis/go-redis/v9"
 	"maragu.dev/goqite"
 
 	"github.com/cinnabar/cinnabar/keyspace"
 	"github.com/cinnabar/cinnabar/keyspace/queue"
-	"github.com/cinnabar/cinnabar/keyspace/remote"
 )
 
 type email struct{ To, Subject string }
@@ -107,24 +105,23 @@ func queueRows(b *bench) {
 			peer := b.tripThroughGoqite(dir)
 			b.cleanups = append(b.cleanups, func() { db.Close(); os.RemoveAll(dir) })
 			ours := tripThrough(must(queue.New(db, "mail", queue.Options[email]{})))
-			return newRace(b, repeats(max(800/b.shrink, 2)), inWorkers(c.workers, ours)).against("goqite", times(c.ratio), inWorkers(c.workers, peer)).run()
-		})
-	}
-	b.backlogRows("in memory", func() keyspace.Store { return b.newDB(keyspace.Options{}) })
-	for _, s := range b.servers {
-		b.backlogRows("on "+s.name, func() keyspace.Store {
-			rdb := redis.NewClient(&redis.Options{Addr: s.process.Addr})
-			b.cleanups = append(b.cleanups, func() { rdb.Close() })
-			return must(remote.New(rdb))
+			return newRace(b, repeats(max(320/b.shrink, 2)), inWorkers(c.workers, ours)).against("goqite", times(c.ratio), inWorkers(c.workers, peer)).run()
 		})
 	}
 }
 
-// backlogRows time work beside a backlog of 100k, and beside none.
-func (b *bench) backlogRows(where string, open func() keyspace.Store) {
+func backlogRows(b *bench) {
+	b.compareBacklogs("in memory", func() keyspace.Store { return b.newDB(keyspace.Options{}) })
+	if len(b.servers) > 0 {
+		b.compareBacklogs("on "+b.servers[0].name, func() keyspace.Store { return b.connect(b.servers[0]) })
+	}
+}
+
+// compareBacklogs times work beside a backlog of 100k, and beside none.
+func (b *bench) compareBacklogs(where string, open func() keyspace.Store) {
 	backlog, store := max(100_000/b.shrink, 2), sync.OnceValue(open)
 	compare := func(start func(name string, backlog int) trip) result {
-		return newRace(b, repeats(max(1000/b.shrink, 2)), inWorkers(1, start("long", backlog))).
+		return newRace(b, repeats(max(500/b.shrink, 2)), inWorkers(1, start("long", backlog))).
 			against("no backlog", times(0.5), inWorkers(1, start("short", 0))).run()
 	}
 	b.row("queue "+where+": a job, with a backlog of 100k", func() result {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"runtime/metrics"
 	"runtime/pprof"
 	"sync"
 	"sync/atomic"
@@ -29,21 +28,36 @@ type race[T any] struct {
 	draw     func() []T
 	entrants []entrant[T] // ours first
 	hurry    bool
+	cores    []float64 // that were busy, in each of our turns that was long enough to tell
 }
 
-// patience is the time after which a hurried race starts no new round.
-const patience = 1500 * time.Millisecond
+// A budget is the time after which a race starts no new round, once it has had the fewest.
+type budget struct {
+	time   time.Duration
+	fewest int
+}
+
+var (
+	usualBudget   = budget{4 * time.Second, 3}
+	hurriedBudget = budget{400 * time.Millisecond, 1}
+)
 
 func newRace[T any](b *bench, draw func() []T, ours loop[T]) *race[T] {
 	return (&race[T]{b: b, draw: draw}).against("cinnabar", goal{}, ours)
 }
 
 func (r *race[T]) against(name string, g goal, work loop[T]) *race[T] {
+	ours := len(r.entrants) == 0
 	run := func(inputs []T) (elapsed time.Duration, sum int) {
 		pprof.Do(context.Background(), pprof.Labels("entrant", name), func(context.Context) {
-			start := time.Now()
+			owed := r.b.collector.meter()
+			busy, start := processTime(), time.Now()
 			sum = work(inputs)
 			elapsed = time.Since(start)
+			if ours && elapsed > 5*time.Millisecond {
+				r.cores = append(r.cores, float64(processTime()-busy)/float64(elapsed))
+			}
+			elapsed += owed()
 		})
 		return elapsed, sum
 	}
@@ -69,38 +83,36 @@ func (r *race[T]) after(prepare func(inputs []T)) *race[T] {
 	return r
 }
 
-// hurried lets a slow race end early, unless the run is patient.
+// hurried gives a race the small budget, which suits a suite of many rows.
 func (r *race[T]) hurried() *race[T] {
-	r.hurry = !r.b.patient
+	r.hurry = true
 	return r
 }
 
-// run returns the time for one input in each round. A first round warms up, and
-// counts only if a hurried race ends with it.
+// run returns the time for one input in each round. A first round warms up,
+// and counts only if the budget ends the race early.
 func (r *race[T]) run() result {
-	all := make([]series, len(r.entrants))
-	for i, e := range r.entrants {
-		all[i] = series{name: e.name, goal: e.goal}
+	limit := usualBudget
+	if r.hurry {
+		limit = hurriedBudget
 	}
-	var spent time.Duration
-	for round := 0; round <= r.b.rounds; round++ {
-		inputs := r.draw()
-		start := time.Now()
-		times := r.round(round, inputs)
-		spent += time.Since(start)
-		late := r.hurry && spent > patience
-		if round > 0 || late {
-			for i, t := range times {
-				all[i].figures = append(all[i].figures, t)
-			}
-		}
-		if late {
+	var rounds [][]float64
+	for start := time.Now(); len(rounds) <= r.b.rounds; {
+		rounds = append(rounds, r.round(len(rounds), r.draw()))
+		if !r.b.patient && len(rounds) >= limit.fewest && time.Since(start) > limit.time {
 			break
 		}
 	}
+	rounds = rounds[max(0, len(rounds)-r.b.rounds):]
+	all := generate(len(r.entrants), func(i int) series {
+		return series{r.entrants[i].name, r.entrants[i].goal, generate(len(rounds), func(j int) float64 { return rounds[j][i] })}
+	})
 	res := result{unit: nanoseconds, ours: all[0], peers: all[1:]}
-	if n := len(res.ours.figures); n < r.b.rounds {
-		res.remark = fmt.Sprintf("%d of %d rounds", n, r.b.rounds)
+	if len(r.cores) >= len(rounds) && median(r.cores) > 1.3 {
+		res = res.noting("we use %.1f cores", median(r.cores))
+	}
+	if len(rounds) < r.b.rounds {
+		res = res.noting("%d of %d rounds", len(rounds), r.b.rounds)
 	}
 	return res
 }
@@ -114,7 +126,6 @@ func (r *race[T]) round(number int, inputs []T) []float64 {
 		if e.prepare != nil {
 			e.prepare(inputs)
 		}
-		collectIfDue()
 		elapsed, sum := e.run(inputs)
 		times[i], sums[i] = float64(elapsed)/float64(len(inputs)), sum
 	}
@@ -124,16 +135,6 @@ func (r *race[T]) round(number int, inputs []T) []float64 {
 		}
 	}
 	return times
-}
-
-// collectIfDue keeps one entrant from paying for another's garbage. Collecting
-// before every turn would take longer than the races do.
-func collectIfDue() {
-	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}}
-	metrics.Read(samples)
-	if live, held := samples[0].Value.Uint64(), samples[1].Value.Uint64(); held > live+live/3 {
-		runtime.GC()
-	}
 }
 
 // onEveryCore shares the inputs of work among one goroutine for each core.
@@ -151,8 +152,8 @@ func onEveryCore[T any](work loop[T]) loop[T] {
 }
 
 // read touches the bytes of a result, as its user would.
-func read(s string) int {
-	if s == "" {
+func read[S string | []byte](s S) int {
+	if len(s) == 0 {
 		return 0
 	}
 	return int(s[len(s)-1])

@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-var peerModules = regexp.MustCompile(`bytedance|deque|golang-set|kelindar/bitmap|/rtree|go-cache|otter|buntdb|xsync|roaring`)
+var peerModules = regexp.MustCompile(`bytedance|deque|golang-set|kelindar/bitmap|/rtree|/orb|go-cache|otter|fastcache|roaring|buntdb|pebble|badger|bbolt|goqite`)
 
 func (b *bench) printHeader() {
 	fmt.Fprintf(b.out, "%s, %d cores, %s/%s, %s.\n\n", processor(), runtime.GOMAXPROCS(0), runtime.GOOS, runtime.GOARCH, runtime.Version())
@@ -27,10 +27,14 @@ func (b *bench) printHeader() {
 	}
 	fmt.Fprintf(b.out, "Peers: %s.\n\n", strings.Join(peers, ", "))
 	fmt.Fprintf(b.out, "A ratio above 1 favors cinnabar; for times it is the median of %d interleaved rounds. ", b.rounds)
-	fmt.Fprint(b.out, "Servers count at their own time for a command, with no network.\n\n")
+	fmt.Fprint(b.out, "Servers count at their own time for a command, with no network.\n")
 	if b.shrink > 1 {
-		fmt.Fprintf(b.out, "**Sizes are up to %d times smaller than the rows say, so the figures mean little.**\n\n", b.shrink)
+		fmt.Fprintf(b.out, "\n**Sizes are up to %d times smaller than the rows say, so the figures mean little.**\n", b.shrink)
 	}
+}
+
+func (b *bench) printHeading(suite string) {
+	fmt.Fprintf(b.out, "\n## %s\n\n", suite)
 	b.printCells("Work", "cinnabar", "Peers", "Ratio", "Target", "Met")
 	fmt.Fprintln(b.out, "|---|--:|---|---|---|---|")
 }
@@ -45,16 +49,16 @@ func processor() string {
 
 func (b *bench) printResult(name string, r result) {
 	var figures, ratios, targets []string
-	judged, met := false, true
+	judged, shortfall := false, 0.0
 	judge := func(s series) string {
-		if s.goal.met == nil {
+		if s.goal.shortfall == nil {
 			return "none"
 		}
 		judged = true
-		if s.goal.met(r.ours.figures, s.figures) {
+		by := s.goal.shortfall(r.ours.figures, s.figures)
+		if shortfall = max(shortfall, by); by <= 1 {
 			return s.goal.text
 		}
-		met = false
 		return "**" + s.goal.text + "**"
 	}
 	for _, p := range r.peers {
@@ -66,7 +70,7 @@ func (b *bench) printResult(name string, r result) {
 		ratios = append(ratios, threeDigits(ratio)+"×")
 		targets = append(targets, judge(p))
 	}
-	if r.ours.goal.met != nil {
+	if r.ours.goal.shortfall != nil {
 		targets = []string{judge(r.ours)}
 	}
 	if distinct := slices.Compact(slices.Clone(targets)); len(distinct) == 1 {
@@ -74,15 +78,15 @@ func (b *bench) printResult(name string, r result) {
 	}
 	verdict := ""
 	switch {
-	case !met:
-		b.missed++
+	case shortfall > 1:
+		b.misses = append(b.misses, standing{name: name, figure: shortfall})
 		verdict = "**no**"
 	case judged:
 		b.met++
 		verdict = "yes"
 	}
-	if r.remark != "" {
-		name += " (" + r.remark + ")"
+	if len(r.remarks) > 0 {
+		name += " (" + strings.Join(r.remarks, "; ") + ")"
 	}
 	b.printCells(name, r.unit(median(r.ours.figures)),
 		strings.Join(figures, ", "), strings.Join(ratios, ", "), strings.Join(targets, ", "), verdict)
@@ -96,12 +100,5 @@ func (b *bench) printCells(cells ...string) {
 func (b *bench) note(format string, args ...any) {
 	if text := fmt.Sprintf(format, args...); !slices.Contains(b.notes, text) {
 		b.notes = append(b.notes, text)
-	}
-}
-
-func (b *bench) printFooter() {
-	fmt.Fprintf(b.out, "\n%d rows: %d meet their targets, %d miss one (in bold), %d failed.\n", b.rows, b.met, b.missed, len(b.failures))
-	for _, text := range b.notes {
-		fmt.Fprintf(b.out, "\n%s\n", text)
 	}
 }

@@ -12,8 +12,13 @@ type result struct {
 	unit           unit
 	ours           series // its goal, if any, is a limit on the figure itself
 	peers          []series
-	remark         string
+	remarks        []string
 	higherIsBetter bool
+}
+
+func (r result) noting(format string, args ...any) result {
+	r.remarks = append(slices.Clip(r.remarks), fmt.Sprintf(format, args...))
+	return r
 }
 
 // A series is one entrant's figure in each round.
@@ -30,21 +35,27 @@ func single(name string, g goal, figure float64) series {
 // A goal is a target. The zero goal is none.
 type goal struct {
 	text string
-	met  func(ours, peer []float64) bool
+	// shortfall is how many times better our figure has to be. Up to 1, the goal is met.
+	shortfall func(ours, peer []float64) float64
 }
 
 // times wants the peer's figure to be at least ratio times ours.
 func times(ratio float64) goal {
-	return goal{fmt.Sprintf("%g×", ratio), func(ours, peer []float64) bool { return medianRatio(ours, peer) >= ratio }}
+	return goal{fmt.Sprintf("%g×", ratio), func(ours, peer []float64) float64 { return ratio / medianRatio(ours, peer) }}
 }
 
 // atMost wants our own figure to stay within limit.
 func atMost(limit float64, u unit) goal {
-	return goal{"≤ " + u(limit), func(ours, _ []float64) bool { return median(ours) <= limit }}
+	return goal{"≤ " + u(limit), func(ours, _ []float64) float64 {
+		if median(ours) == 0 {
+			return 0
+		}
+		return median(ours) / limit
+	}}
 }
 
 // noLower wants our figure to be at least the peer's.
-var noLower = goal{"1×", func(ours, peer []float64) bool { return median(ours) >= median(peer) }}
+var noLower = goal{"1×", func(ours, peer []float64) float64 { return median(peer) / median(ours) }}
 
 // slowerBy lets us take ns longer than the peer, or that share of its time.
 func slowerBy(ns, share float64) goal {
@@ -52,9 +63,9 @@ func slowerBy(ns, share float64) goal {
 	if share > 0 {
 		text += " or " + percent(share)
 	}
-	return goal{text, func(ours, peer []float64) bool {
-		extra := medianOf(ours, peer, func(o, p float64) float64 { return o - p })
-		return extra <= max(ns, share*median(peer))
+	return goal{text, func(ours, peer []float64) float64 {
+		base, extra := median(peer), medianOf(ours, peer, func(o, p float64) float64 { return o - p })
+		return (base + extra) / (base + max(ns, share*base))
 	}}
 }
 

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -69,16 +70,30 @@ func (b *bench) stopServers() {
 }
 
 func (b *bench) flushServers() {
-	for _, s := range b.servers {
-		s.do("FLUSHALL", "SYNC")
+	b.onServers(func(_ int, s *server) { s.do("FLUSHALL", "SYNC") })
+}
+
+// onServers runs untimed work on all the servers at once.
+func (b *bench) onServers(work func(i int, s *server)) {
+	causes := make([]any, len(b.servers))
+	var wg sync.WaitGroup
+	for i, s := range b.servers {
+		wg.Go(func() {
+			defer func() { causes[i] = recover() }()
+			work(i, s)
+		})
+	}
+	wg.Wait()
+	for _, cause := range causes {
+		if cause != nil {
+			panic(cause)
+		}
 	}
 }
 
 // sendAll runs n commands on every server.
 func (b *bench) sendAll(n int, cmd func(i int) command) {
-	for _, s := range b.servers {
-		s.send(n, cmd, nil)
-	}
+	b.onServers(func(_ int, s *server) { s.send(n, cmd, nil) })
 }
 
 func (s *server) do(args ...any) any {

@@ -1,71 +1,68 @@
 package main
 
 import (
-	"os"
+	"math/rand/v2"
 	"path/filepath"
 	"sync"
-	"time"
 
 	"github.com/cinnabar/cinnabar/keyspace"
 )
 
-func snapshotRows(b *bench) {
+func snapshotRow(b *bench) {
 	n := b.n(million)
-	db := b.filledDB(n, setString)
-	tempDir := func() string {
-		dir := must(os.MkdirTemp("", "cinnabar-bench"))
-		b.cleanups = append(b.cleanups, func() { os.RemoveAll(dir) })
-		return dir
-	}
-	path := sync.OnceValue(func() string { return filepath.Join(tempDir(), "snapshot") })
-
-	// These servers are apart from the usual ones, since they restart.
-	type saver struct {
-		*server
-		dir string
-	}
-	savers := sync.OnceValue(func() []saver {
-		return generate(len(b.servers), func(i int) saver {
-			s := saver{&server{name: b.servers[i].name, kind: b.servers[i].kind}, tempDir()}
-			check(s.start("--dir", s.dir))
-			b.cleanups = append(b.cleanups, s.stop)
-			s.send(n, setCommand, nil)
-			return s
-		})
-	})
-
-	b.row("snapshot of 1M keys: save", func() result {
-		db, path := db(), path()
+	b.row("durable: save a snapshot of 1M keys", func() result {
+		db, path := b.filledDB(n, setString)(), filepath.Join(b.tempDir(), "snapshot")
+		b.sendAll(n, setCommand)
 		r := newRace(b, repeats(1), func([]struct{}) int { check(db.SaveFile(path)); return 0 })
-		for _, s := range savers() {
-			r.against(s.name, times(1), func([]struct{}) int { s.do("SAVE"); return 0 })
+		for _, s := range b.servers {
+			r.against(s.name, goal{}, func([]struct{}) int { s.do("SAVE"); return 0 })
 		}
 		return r.run()
 	})
-	b.row("snapshot of 1M keys: load, beside a server's start-up", func() result {
-		check(db().SaveFile(path()))
-		r := newRace(b, repeats(1), func([]struct{}) int { return must(must(keyspace.LoadFile(path(), keyspace.Options{})).DBSize()) })
-		for _, s := range savers() {
-			s.do("SAVE")
-			r.against(s.name, times(1), func([]struct{}) int {
-				check(s.start("--dir", s.dir))
-				return readReply(s.do("DBSIZE"))
-			}).after(func([]struct{}) { s.stop() })
-		}
-		return r.run()
+}
+
+func snapshotPauseRows(b *bench) {
+	savePauseRows(b, "a snapshot", func() *keyspace.DB { return b.newDB(keyspace.Options{}) }, func(db *keyspace.DB) func() error {
+		path := filepath.Join(b.tempDir(), "snapshot")
+		return func() error { return db.SaveFile(path) }
 	})
-	b.row("snapshot of 1M keys: longest wait of a write during a save", func() result {
-		db, path := db(), path()
-		return shortestPause(10*time.Millisecond, 3, func() time.Duration {
-			saved := make(chan error, 1)
-			save := sync.OnceFunc(func() { go func() { saved <- db.SaveFile(path) }() })
-			defer stopCollector()()
-			longest := longestWait(b, db, n, func() bool {
-				save() // only once the writes have begun
-				return len(saved) > 0
+}
+
+func compactionPauseRows(b *bench) {
+	savePauseRows(b, "a compaction", func() *keyspace.DB { return b.openDB(b.tempDir()) }, func(db *keyspace.DB) func() error { return db.Compact })
+}
+
+// oneElementWrites both fill a DB and edit it. Given an old number, most change an element.
+var oneElementWrites = []namedWrite{
+	{"Set", setString},
+	{"HSet", func(db *keyspace.DB, i int) { must(db.HSet("hash", field(key(i), value(rand.IntN(scoreLimit))))) }},
+	{"ZIncrBy", func(db *keyspace.DB, i int) { must(db.ZIncrBy("zset", key(i), score(i))) }},
+	{"SAdd", func(db *keyspace.DB, i int) { must(db.SAdd("set", key(rand.IntN(scoreLimit)+i))) }},
+	{"RPush", rpush},
+	{"XAdd", func(db *keyspace.DB, i int) { must(db.XAdd("stream", field("value", value(i)))) }},
+}
+
+// savePauseRows edit every key and collection of a DB while it is being saved.
+func savePauseRows(b *bench, what string, open func() *keyspace.DB, saver func(*keyspace.DB) func() error) {
+	n := b.n(million)
+	db := sync.OnceValue(func() *keyspace.DB {
+		db := open()
+		for _, w := range oneElementWrites {
+			fill(db, n, w.run)
+		}
+		return db
+	})
+	b.pauseRows("a write, during "+what+" of 1M keys and five collections of 1M", func() func(bool) pause {
+		db, done := db(), make(chan error, 1)
+		save := saver(db)
+		return func(bool) pause {
+			start := sync.OnceFunc(func() { go func() { done <- save() }() })
+			longest := longestWait(b, db, n, oneElementWrites, func() bool {
+				start() // only once the writes have begun
+				return len(done) > 0
 			})
-			check(<-saved)
+			check(<-done)
 			return longest
-		})
+		}
 	})
 }

@@ -2,8 +2,8 @@ package main
 
 import "fmt"
 
-var _ = register(family{
-	name: "HyperLogLog", shape: plainShape, line: "PFADD $key $member", speedup: 2,
+var sketchFamily = family{
+	name: "HyperLogLog", shape: plainShape, line: "PFADD $key $member",
 	add: func(db *database, c *call) error { return err2(db.PFAdd(c.key, c.member)) },
 	specs: []spec{
 		{"PFCount", reads, "PFCOUNT $key", func(db *database, c *call) error { return err2(db.PFCount(c.key)) }},
@@ -16,10 +16,6 @@ var _ = register(family{
 			return err2(db.PFCount(c.key))
 		}},
 	},
-})
-
-func init() {
-	suites["wide"] = append(suites["wide"], over(sketchMemoryRow, ten, thousand, million)...)
 }
 
 // sketchMemoryRow copies one key many times, after which each has an element of its own.

@@ -4,7 +4,7 @@ import "github.com/cinnabar/cinnabar/keyspace"
 
 var topTen = keyspace.SortOptions{Desc: true, Limit: &keyspace.Limit{Count: 10}}
 
-var _ = register(family{
+var sortFamily = family{
 	name: "list of integers", shape: integerShape, line: "RPUSH $key $member",
 	add: func(db *database, c *call) error { return err2(db.RPush(c.key, c.member)) },
 	specs: []spec{
@@ -15,4 +15,4 @@ var _ = register(family{
 			return err2(db.SortStoreWith("dst", c.key, keyspace.SortOptions{Alpha: true}))
 		}},
 	},
-})
+}

@@ -16,8 +16,8 @@ var (
 )
 
 // The group g has the first half of a stream pending, and has yet to read the rest.
-var _ = register(family{
-	name: "stream", shape: plainShape, line: "XADD $key $index+1 member $member value $value", speedup: 2,
+var streamFamily = family{
+	name: "stream", shape: plainShape, line: "XADD $key $index+1 member $member value $value",
 	add: func(db *database, c *call) error {
 		return err3(db.XAddWith(c.key, keyspace.XAddOptions{ID: c.id()}, field("member", c.member), field("value", c.value)))
 	},
@@ -110,9 +110,7 @@ var _ = register(family{
 			return db.XGroupCreateWith(c.key, c.member, keyspace.XGroupOptions{MkStream: true})
 		}},
 	},
-})
-
-func init() { suites["targets"] = append(suites["targets"], streamMemoryRows) }
+}
 
 func streamMemoryRows(b *bench) {
 	n := b.n(million)

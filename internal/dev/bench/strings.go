@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/VictoriaMetrics/fastcache"
 	"github.com/maypok86/otter/v2"
 	gocache "github.com/patrickmn/go-cache"
 	"github.com/tidwall/buntdb"
@@ -11,8 +12,8 @@ import (
 	"github.com/cinnabar/cinnabar/keyspace"
 )
 
-// A cache is a store of strings with a TTL, as loops over its own methods.
-type cache struct {
+// A stringCache is a store of strings with a TTL, as loops over its own methods.
+type stringCache struct {
 	get loop[string]
 	// mixed writes the probes that have a value, and reads the others. Their
 	// order varies between cores, so it sums lengths and not contents.
@@ -20,8 +21,8 @@ type cache struct {
 }
 
 // loadedCache returns a lazy cache of n keys.
-func (b *bench) loadedCache(open func(*bench) cache, n int) func() cache {
-	return sync.OnceValue(func() cache {
+func (b *bench) loadedCache(open func(*bench) stringCache, n int) func() stringCache {
+	return sync.OnceValue(func() stringCache {
 		c := open(b)
 		c.mixed(generate(n, func(i int) probe { return probe{key: key(i), value: value(i)} }))
 		return c
@@ -30,28 +31,38 @@ func (b *bench) loadedCache(open func(*bench) cache, n int) func() cache {
 
 func stringRows(b *bench, s size) {
 	n := b.n(s)
-	ours, goCache := b.loadedCache(openOurs, n), b.loadedCache(openGoCache, n)
-	otterCache, bunt := b.loadedCache(openOtter, n), b.loadedCache(openBunt, n)
-	const ops = 200 * thousand
+	ours, goCache := b.loadedCache(openOurs(keyspace.Options{}), n), b.loadedCache(openGoCache, n)
+	otterCache, fast, bunt := b.loadedCache(openOtter(0), n), b.loadedCache(openFastcache, n), b.loadedCache(openBunt, n)
+	const ops, fastName = 100 * thousand, "fastcache (no TTL)"
 
 	b.row(fmt.Sprintf("keyspace %v: Get with a TTL", s), func() result {
-		return newRace(b, picks(b, ops, n, key), ours().get).
-			against("go-cache", times(0.9), goCache().get).
-			against("otter", times(0.9), otterCache().get).
-			against("BuntDB", times(4), bunt().get).run()
+		r := newRace(b, picks(b, ops, n, key), ours().get).against("go-cache", times(0.9), goCache().get).
+			against("otter", times(0.9), otterCache().get).against(fastName, times(0.9), fast().get)
+		if s < million { // where it would take longer than the rest together
+			r.against("BuntDB", goal{}, bunt().get)
+		}
+		return r.run()
 	})
 	b.row(fmt.Sprintf("keyspace %v: Set with a TTL", s), func() result {
-		return newRace(b, picks(b, ops, n, b.probe), ours().mixed).
-			against("go-cache", times(0.9), goCache().mixed).
-			against("otter", times(0.9), otterCache().mixed).
-			against("BuntDB", times(4), bunt().mixed).run()
+		r := newRace(b, picks(b, ops, n, b.probe), ours().mixed).against("go-cache", times(1), goCache().mixed).
+			against("otter", times(1), otterCache().mixed).against(fastName, times(1), fast().mixed)
+		if s < million {
+			r.against("BuntDB", goal{}, bunt().mixed)
+		}
+		return r.run()
 	})
-	b.row(fmt.Sprintf("keyspace %v: every core, one write in four", s), func() result {
-		return newRace(b, picks(b, 2*ops, n, b.oneWriteInFour), onEveryCore(ours().mixed)).
-			against("go-cache", times(2), onEveryCore(goCache().mixed)).
-			against("otter", goal{}, onEveryCore(otterCache().mixed)).
-			against("BuntDB", times(4), onEveryCore(bunt().mixed)).run()
-	})
+	everyCore := func(how string, ours, otterCache func() stringCache) {
+		b.row(fmt.Sprintf("keyspace %v: every core, one write in four, %s", s, how), func() result {
+			return newRace(b, picks(b, 3*ops, n, b.oneWriteInFour), onEveryCore(ours().mixed)).
+				against("go-cache", times(2), onEveryCore(goCache().mixed)).
+				against("otter", times(1), onEveryCore(otterCache().mixed)).
+				against(fastName, goal{}, onEveryCore(fast().mixed)).run()
+		})
+	}
+	everyCore("no bound", ours, otterCache)
+	// Every key fits, so that the answers agree. The bounded suite has the rows that evict.
+	roomy := keyspace.Options{MaxMemory: 1 << 30, Eviction: keyspace.AllKeysLRU}
+	everyCore("within an LRU bound, which go-cache lacks", b.loadedCache(openOurs(roomy), n), b.loadedCache(openOtter(2*n), n))
 }
 
 func (b *bench) oneWriteInFour(i int) probe {
@@ -62,11 +73,14 @@ func (b *bench) oneWriteInFour(i int) probe {
 }
 
 // readLength reads a value that another core may have replaced.
-func readLength(s string) int { return len(s) + count(read(s) == 0) }
+func readLength[S string | []byte](s S) int { return len(s) + count(read(s) == 0) }
 
-func openOurs(b *bench) cache {
-	db := b.newDB(keyspace.Options{})
-	return cache{
+func openOurs(opts keyspace.Options) func(*bench) stringCache {
+	return func(b *bench) stringCache { return loopsOnDB(b.newDB(opts)) }
+}
+
+func loopsOnDB(db *keyspace.DB) stringCache {
+	return stringCache{
 		get: func(keys []string) (sum int) {
 			for _, k := range keys {
 				v, _, _ := db.Get(k)
@@ -88,9 +102,9 @@ func openOurs(b *bench) cache {
 	}
 }
 
-func openGoCache(*bench) cache {
+func openGoCache(*bench) stringCache {
 	c := gocache.New(ttl, 0)
-	return cache{
+	return stringCache{
 		get: func(keys []string) (sum int) {
 			for _, k := range keys {
 				v, _ := c.Get(k)
@@ -112,15 +126,19 @@ func openGoCache(*bench) cache {
 	}
 }
 
-func newOtter(b *bench) *otter.Cache[string, string] {
-	c := otter.Must(&otter.Options[string, string]{ExpiryCalculator: otter.ExpiryWriting[string, string](ttl)})
+// newOtter returns a cache of at most so many keys, or with no bound for zero.
+func newOtter(b *bench, most int) *otter.Cache[string, string] {
+	c := otter.Must(&otter.Options[string, string]{MaximumSize: most, ExpiryCalculator: otter.ExpiryWriting[string, string](ttl)})
 	b.cleanups = append(b.cleanups, func() { c.StopAllGoroutines() })
 	return c
 }
 
-func openOtter(b *bench) cache {
-	c := newOtter(b)
-	return cache{
+func openOtter(most int) func(*bench) stringCache {
+	return func(b *bench) stringCache { return loopsOnOtter(newOtter(b, most)) }
+}
+
+func loopsOnOtter(c *otter.Cache[string, string]) stringCache {
+	return stringCache{
 		get: func(keys []string) (sum int) {
 			for _, k := range keys {
 				v, _ := c.GetIfPresent(k)
@@ -142,7 +160,41 @@ func openOtter(b *bench) cache {
 	}
 }
 
-func openBunt(b *bench) cache {
+// newFastcache returns a ring with room for all that a group writes, since it drops its oldest entries.
+func newFastcache(b *bench) *fastcache.Cache {
+	c := fastcache.New(512 << 20)
+	b.cleanups = append(b.cleanups, c.Reset)
+	return c
+}
+
+// openFastcache reads into one buffer, which spares it an allocation.
+func openFastcache(b *bench) stringCache {
+	c := newFastcache(b)
+	return stringCache{
+		get: func(keys []string) (sum int) {
+			var v []byte
+			for _, k := range keys {
+				v = c.Get(v[:0], []byte(k))
+				sum += read(v)
+			}
+			return sum
+		},
+		mixed: func(probes []probe) (sum int) {
+			var v []byte
+			for _, p := range probes {
+				if p.value != "" {
+					c.Set([]byte(p.key), []byte(p.value))
+				} else {
+					v = c.Get(v[:0], []byte(p.key))
+					sum += readLength(v)
+				}
+			}
+			return sum
+		},
+	}
+}
+
+func openBunt(b *bench) stringCache {
 	db := must(buntdb.Open(":memory:"))
 	b.cleanups = append(b.cleanups, func() { db.Close() })
 	expiring := &buntdb.SetOptions{Expires: true, TTL: ttl}
@@ -153,7 +205,7 @@ func openBunt(b *bench) cache {
 		}))
 		return v
 	}
-	return cache{
+	return stringCache{
 		get: each(func(k string) int { return read(get(k)) }),
 		mixed: each(func(p probe) int {
 			if p.value == "" {

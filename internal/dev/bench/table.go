@@ -132,7 +132,7 @@ func compareTables(b *bench, name string, n int, ours, theirs func() table) {
 	}
 	b.row(name+": look up", func() result {
 		return newRace(b, picks(b, 500*thousand, n, key), full(ours).lookUp).
-			against("Go's map", times(0.8), full(theirs).lookUp).run()
+			against("Go's map", times(0.9), full(theirs).lookUp).run()
 	})
 	b.row(name+": add", func() result {
 		add := func(open func() table) loop[string] {
@@ -143,7 +143,7 @@ func compareTables(b *bench, name string, n int, ours, theirs func() table) {
 				return sum
 			}
 		}
-		return newRace(b, everyKey, add(ours)).against("Go's map", times(0.8), add(theirs)).run()
+		return newRace(b, everyKey, add(ours)).against("Go's map", times(0.9), add(theirs)).run()
 	})
 	b.row(name+": delete", func() result {
 		var victims []table
@@ -157,7 +157,7 @@ func compareTables(b *bench, name string, n int, ours, theirs func() table) {
 			return sum
 		}
 		return newRace(b, everyKey, remove).after(refill(ours)).
-			against("Go's map", times(0.8), remove).after(refill(theirs)).run()
+			against("Go's map", times(0.9), remove).after(refill(theirs)).run()
 	})
 }
 

@@ -78,14 +78,14 @@ func integerBoardRows(b *bench) {
 
 func skewedKeyRows(b *bench) {
 	n := b.n(million)
-	ours, goCache, otterCache := b.loadedCache(openOurs, n), b.loadedCache(openGoCache, n), b.loadedCache(openOtter, n)
+	ours, goCache, otterCache := b.loadedCache(openOurs(keyspace.Options{}), n), b.loadedCache(openGoCache, n), b.loadedCache(openOtter(0), n)
 	row := func(name string, source func() func() int) {
 		b.row("untuned keyspace 1M, "+name+": every core, one write in four", func() result {
 			next := source()
 			draw := picks(b, 200*thousand, n, func(int) probe { return b.oneWriteInFour(next()) })
 			return newRace(b, draw, onEveryCore(ours().mixed)).
 				against("go-cache", times(0.9), onEveryCore(goCache().mixed)).
-				against("otter", goal{}, onEveryCore(otterCache().mixed)).run()
+				against("otter", times(0.9), onEveryCore(otterCache().mixed)).run()
 		})
 	}
 	row("Zipf keys", func() func() int { return b.zipf(n) })
@@ -106,8 +106,8 @@ func cityRows(b *bench) {
 			return keyspace.Place{Member: key(i), Point: b.near(geo.Point{Lng: 114.06, Lat: 22.54}, 0.3, 0.3)}
 		}))
 	})
-	searchRows(b, data, city, 100*geo.Meter, 2*thousand, times(1), times(0.8))
-	nearestRows(b, data, city, 300*geo.Meter, times(1))
+	searchRows(b, data, city, 100*geo.Meter, thousand, times(1), times(0.8))
+	nearestRows(b, data, city, 300*geo.Meter, 2*hundred, times(1), times(0.8))
 
 	// Each step takes a courier up to 50 m from where it was.
 	type step struct {
@@ -115,7 +115,7 @@ func cityRows(b *bench) {
 		from geo.Point
 	}
 	steps := func(a *atlas) func() []step {
-		return picks(b, 20*thousand, len(a.places), func(i int) step {
+		return picks(b, 10*thousand, len(a.places), func(i int) step {
 			from := a.places[i].Point
 			a.places[i].Point = b.near(from, 0.001, 0.001)
 			return step{keyspace.Place{Member: key(i), Point: a.places[i].Point}, from}

@@ -9,6 +9,9 @@ import (
 	"github.com/cinnabar/cinnabar/zset"
 )
 
+// lockingBytedance names a set that takes a sync.RWMutex in every call, which ours does not.
+const lockingBytedance = "bytedance (locks)"
+
 type sortedSet = zset.Set[string, float64]
 
 func addToZSet(z *sortedSet, i int)                 { must(z.Add(key(i), score(i))) }
@@ -49,11 +52,11 @@ func (z *board) addTheirs(probes []probe) (sum int) {
 
 func (z board) insertRace(b *bench, draw func() []probe, g goal) *race[probe] {
 	return newRace(b, draw, z.addOurs).after(func([]probe) { z.ours = new(sortedSet) }).
-		against("bytedance", g, z.addTheirs).after(func([]probe) { z.theirs = bytedance.NewFloat64() })
+		against(lockingBytedance, g, z.addTheirs).after(func([]probe) { z.theirs = bytedance.NewFloat64() })
 }
 
 func (z board) changeRace(b *bench, draw func() []probe, g goal) *race[probe] {
-	return newRace(b, draw, z.addOurs).against("bytedance", g, z.addTheirs)
+	return newRace(b, draw, z.addOurs).against(lockingBytedance, g, z.addTheirs)
 }
 
 func (z board) rankRace(b *bench, draw func() []string, g goal) *race[string] {
@@ -63,7 +66,7 @@ func (z board) rankRace(b *bench, draw func() []string, g goal) *race[string] {
 			sum += rank
 		}
 		return sum
-	}).against("bytedance", g, func(members []string) (sum int) {
+	}).against(lockingBytedance, g, func(members []string) (sum int) {
 		for _, m := range members {
 			sum += z.theirs.Rank(m)
 		}
@@ -72,12 +75,12 @@ func (z board) rankRace(b *bench, draw func() []string, g goal) *race[string] {
 }
 
 func (z board) rangeRace(b *bench, g goal) *race[int] {
-	return newRace(b, picks(b, 5*thousand, z.ours.Len()-99, index), each(func(rank int) (sum int) {
+	return newRace(b, picks(b, 2*thousand, z.ours.Len()-99, index), each(func(rank int) (sum int) {
 		for m, s := range z.ours.Range(rank, rank+99) {
 			sum += read(m) + int(s)
 		}
 		return sum
-	})).against("bytedance", g, each(func(rank int) (sum int) {
+	})).against(lockingBytedance, g, each(func(rank int) (sum int) {
 		for _, e := range z.theirs.Range(rank, rank+99) {
 			sum += read(e.Value) + int(e.Score)
 		}
@@ -95,18 +98,24 @@ func zsetRows(b *bench, s size) {
 		return b.newBoard(n, firstEntry)
 	})
 	name := func(work string) string { return fmt.Sprintf("zset %v: %s", s, work) }
-	const ops = 100 * thousand
+	const ops = 25 * thousand
 	point, pointOnServer, page, pageOnServer := times(2), goal{}, times(2), goal{}
 	if s == million {
-		point, pointOnServer, page, pageOnServer = times(4), times(4), times(6), times(6)
+		point, pointOnServer, page, pageOnServer = times(4), times(4), times(8), times(8)
 		b.row(name("insert"), func() result {
 			return board{}.insertRace(b, shuffled(b, n, firstEntry), times(3)).run()
 		})
 		b.row(name("score"), func() result {
 			z := z()
-			return newRace(b, picks(b, ops, n, key), func(members []string) (sum int) {
+			return newRace(b, picks(b, 3*ops, n, key), func(members []string) (sum int) {
 				for _, m := range members {
 					s, _ := z.ours.Score(m)
+					sum += int(s)
+				}
+				return sum
+			}).against(lockingBytedance, times(1), func(members []string) (sum int) {
+				for _, m := range members {
+					s, _ := z.theirs.Score(m)
 					sum += int(s)
 				}
 				return sum

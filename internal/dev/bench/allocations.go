@@ -97,7 +97,7 @@ func allocationRows(b *bench) {
 			"SRandMember of integers":    func() { check(err3(db.SRandMember("integers"))) },
 		}
 	})
-	row("keyspace ranges of packed text, which is copied", 2, func() calls {
+	row("keyspace ranges of packed text, which is copied", 1, func() calls {
 		db := fixture()
 		return calls{
 			"LRange": func() { must(db.LRange("list", 100, 199)) },

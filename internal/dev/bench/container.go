@@ -1,8 +1,6 @@
 package main
 
 import (
-	"time"
-
 	"github.com/cinnabar/cinnabar/bitmap"
 	"github.com/cinnabar/cinnabar/geo"
 	"github.com/cinnabar/cinnabar/hashmap"
@@ -41,7 +39,7 @@ func spot(i int) geo.Point {
 
 func addToIndex(g *geo.Index[string], i int) { must(g.Add(key(i), spot(i))) }
 
-var containers = []container{
+var standaloneContainers = []container{
 	{"zset", key, func(*bench) containerOps {
 		z := new(sortedSet)
 		return containerOps{
@@ -84,8 +82,25 @@ var containers = []container{
 	}},
 	{"bitmap, one bit in eight", key, bitmapAt(func(i int) uint32 { return 8 * uint32(i) })},
 	{"bitmap, scattered bits", key, bitmapAt(scatter)},
-	{"keyspace", key, stringKeys(0)},
-	{"keyspace with TTLs", key, stringKeys(ttl)},
+}
+
+var keyContainers = []container{
+	{"keys with TTLs", key, func(b *bench) containerOps {
+		db := b.newDB(keyspace.Options{})
+		return containerOps{
+			func(e element) { check(db.Set(e.key, e.value, ttl)) },
+			func(e element) { must(db.Del(e.key)) },
+			func(e element) bool { v, _, _ := db.Get(e.key); return read(v) > 0 },
+		}
+	}},
+	{"keyspace hash", key, func(b *bench) containerOps {
+		db := b.newDB(keyspace.Options{})
+		return containerOps{
+			func(e element) { must(db.HSet("hash", field(e.key, e.value))) },
+			func(e element) { must(db.HDel("hash", e.key)) },
+			func(e element) bool { v, _, _ := db.HGet("hash", e.key); return read(v) > 0 },
+		}
+	}},
 	{"keyspace list", key, func(b *bench) containerOps {
 		db := b.newDB(keyspace.Options{})
 		return containerOps{
@@ -119,17 +134,6 @@ func bitmapAt(offset func(i int) uint32) func(*bench) containerOps {
 			func(e element) { m.SetBit(offset(e.i), true) },
 			func(e element) { m.SetBit(offset(e.i), false) },
 			func(e element) bool { return m.GetBit(offset(e.i)) },
-		}
-	}
-}
-
-func stringKeys(ttl time.Duration) func(*bench) containerOps {
-	return func(b *bench) containerOps {
-		db := b.newDB(keyspace.Options{})
-		return containerOps{
-			func(e element) { check(db.Set(e.key, e.value, ttl)) },
-			func(e element) { must(db.Del(e.key)) },
-			func(e element) bool { v, _, _ := db.Get(e.key); return read(v) > 0 },
 		}
 	}
 }

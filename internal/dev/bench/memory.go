@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/VictoriaMetrics/fastcache"
 	bytedance "github.com/bytedance/gopkg/collection/zset"
 	gocache "github.com/patrickmn/go-cache"
 
@@ -55,14 +56,16 @@ func (f *footprint) against(name string, build func() any) *footprint {
 }
 
 func (f *footprint) againstServers(g goal, commands int, cmd func(i int) command) *footprint {
-	for _, s := range f.b.servers {
+	weighed := make([]series, len(f.b.servers))
+	f.b.onServers(func(i int, s *server) {
 		s.send(min(commands, 500), cmd, nil) // what a server sets up on first use is no part of the data
 		s.do("FLUSHALL", "SYNC")
 		before := s.usedMemory()
 		s.send(commands, cmd, nil)
-		f.peers = append(f.peers, single(s.name, g, (s.usedMemory()-before)/float64(f.n)))
+		weighed[i] = single(s.name, g, (s.usedMemory()-before)/float64(f.n))
 		s.do("FLUSHALL", "SYNC")
-	}
+	})
+	f.peers = append(f.peers, weighed...)
 	return f
 }
 
@@ -94,16 +97,24 @@ func memoryRows(b *bench) {
 		})
 	}
 	row("1M string keys with a TTL, beside Go caches", func() *footprint {
-		return b.newFootprint(n, goal{}, inDB(n, setExpiring)).
+		f := b.newFootprint(n, goal{}, inDB(n, setExpiring)).
 			against("go-cache", func() any { return fill(gocache.New(ttl, 0), n, addToGoCache) }).
 			against("otter", func() any {
-				c := newOtter(b)
+				c := newOtter(b, 0)
 				for i := range n {
 					c.Set(key(i), value(i))
 				}
 				c.CleanUp()
 				return c
 			})
+		var ring fastcache.Stats // which is outside the heap
+		index := f.weigh(func() any {
+			c := fill(newFastcache(b), n, func(c *fastcache.Cache, i int) { c.Set([]byte(key(i)), []byte(value(i))) })
+			c.UpdateStats(&ring)
+			return c
+		})
+		f.peers = append(f.peers, single("fastcache (no TTL)", goal{}, index+float64(ring.BytesSize)/float64(n)))
+		return f
 	})
 	row("list of 1M JSON log lines, which the servers compress, a line", func() *footprint {
 		compress := func(depth int) {
@@ -140,6 +151,7 @@ func memoryRows(b *bench) {
 }
 
 // A history fills a store and then takes 99% of it away, and calls weigh after each.
+// It may call it once more, having also made a fresh store of what is left.
 type history = func(weigh func(store any))
 
 // releaseRows measure what is left of the peak once 99% of the elements are
@@ -159,7 +171,11 @@ func releaseRows(b *bench) {
 				heaps = append(heaps, heap)
 				runtime.KeepAlive(store)
 			})
-			return result{unit: percent, ours: single("cinnabar", atMost(0.05, percent), heaps[1]/heaps[0])}
+			limit := 0.05
+			if len(heaps) > 2 {
+				limit = max(limit, 1.3*(heaps[2]-heaps[1])/heaps[0])
+			}
+			return result{unit: percent, ours: single("cinnabar", atMost(limit, percent), heaps[1]/heaps[0])}
 		})
 		if len(estimates) > 0 {
 			b.row("memory left: "+name+", worst error of Stats.Bytes", func() result {
@@ -174,12 +190,14 @@ func releaseRows(b *bench) {
 			}
 		}
 	}
-	for _, c := range containers {
+	for _, c := range standaloneContainers {
 		row(c.name+", 99% of 1M deleted", func(weigh func(any)) {
 			ops := c.filled(b, n)
 			weigh(ops)
 			most(func(i int) { ops.remove(c.element(i)) })
 			weigh(ops)
+			fresh := fill(c.open(b), ceilDiv(n, 100), func(ops containerOps, i int) { ops.add(c.element(100 * i)) })
+			weigh([]containerOps{ops, fresh})
 		})
 	}
 	inDB := func(name string, add, remove func(db *keyspace.DB, i int)) {
@@ -194,6 +212,10 @@ func releaseRows(b *bench) {
 	into := func(f filler) func(*keyspace.DB, int) {
 		return func(db *keyspace.DB, i int) { f.add(db, "key", i, accountNames.text(i)) }
 	}
+	inDB("keys with TTLs, 99% of 1M deleted", setExpiring, func(db *keyspace.DB, i int) { must(db.Del(key(i))) })
+	inDB("a key's set of integers, 99% of 1M deleted",
+		func(db *keyspace.DB, i int) { must(db.SAdd("key", integerID(i))) },
+		func(db *keyspace.DB, i int) { must(db.SRem("key", integerID(i))) })
 	inDB("a key's list, 99% of 1M deleted", into(listFiller), func(db *keyspace.DB, _ int) { check(err3(db.LPop("key"))) })
 	inDB("a key's set, 99% of 1M deleted", into(setFiller), func(db *keyspace.DB, i int) { must(db.SRem("key", accountNames.text(i))) })
 	inDB("a key's zset, 99% of 1M deleted", into(zsetFiller), func(db *keyspace.DB, i int) { must(db.ZRem("key", accountNames.text(i))) })

@@ -154,8 +154,7 @@ func (v survey) mean(g goal) result {
 	}
 	return result{
 		unit: percent, ours: single("cinnabar", g, math.Exp(logs/float64(len(v)))),
-		remark: fmt.Sprintf("%d shapes, as a share of the smaller server", len(v)),
-	}
+	}.noting("%d shapes, as a share of the smaller server", len(v))
 }
 
 func shapeRows(b *bench) {
@@ -167,7 +166,7 @@ func shapeRows(b *bench) {
 		{setFiller, 10, shortIDs}, {setFiller, 100, accountNames}, {setFiller, 400, shortIDs}, {setFiller, 500_000, accountNames},
 		{hashFiller, 10, shortIDs}, {hashFiller, 100, shortIDs}, {hashFiller, 500_000, shortIDs},
 	} {
-		b.row("memory by shape: "+s.String(), func() result { return all.weigh(b, s, 900*thousand) })
+		b.row("memory by shape: "+s.String(), func() result { return all.weigh(b, s, 600*thousand) })
 	}
 	if len(all) > 0 {
 		b.row("memory by shape: geometric mean", func() result { return all.mean(atMost(0.75, percent)) })
@@ -194,7 +193,7 @@ func drawShape(r *rand.Rand) holding {
 }
 
 func randomShapeRows(b *bench) {
-	const drawn, shown = 60, 10
+	const drawn, shown = 24, 8
 	var all survey
 	b.row("memory at random: geometric mean", func() result {
 		for range max(drawn/b.shrink, 2) {

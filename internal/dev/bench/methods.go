@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding"
 	"encoding/json"
 	"fmt"
 	"iter"
@@ -18,11 +19,11 @@ type method[C any] struct {
 
 // A subject is what a method works on.
 type subject[C any] struct {
-	it    *C
-	spare *C // for a write to move elements to; the fields below are for reads
-	other *C // shares half of its elements
-	twin  *C // shares all of them
-	json  []byte
+	it           *C
+	spare        *C // for a write to move elements to; the fields below are for reads
+	other        *C // shares half of its elements
+	twin         *C // shares all of them
+	json, binary []byte
 }
 
 // collection is what every standalone type has.
@@ -30,8 +31,11 @@ type collection[C any] interface {
 	*C
 	Clone() *C
 	Clear()
+	MemoryUsage() int
 	json.Marshaler
 	json.Unmarshaler
+	encoding.BinaryMarshaler
+	encoding.BinaryUnmarshaler
 }
 
 // A structure is a standalone type and its methods.
@@ -44,9 +48,12 @@ type structure struct {
 // collection of the n elements that start at from.
 func structureOf[C any, P collection[C]](name string, build func(b *bench, from, n int) *C, own []method[C]) structure {
 	methods := slices.Concat(own, []method[C]{
+		{"MemoryUsage", reads, func(x *subject[C], _ *call) int { return P(x.it).MemoryUsage() }},
 		{"Clone", linear, func(x *subject[C], _ *call) int { return count(P(x.it).Clone() != nil) }},
 		{"MarshalJSON", linear, func(x *subject[C], _ *call) int { return len(must(P(x.it).MarshalJSON())) }},
 		{"UnmarshalJSON", linear, func(x *subject[C], _ *call) int { check(P(new(C)).UnmarshalJSON(x.json)); return 0 }},
+		{"MarshalBinary", linear, func(x *subject[C], _ *call) int { return len(must(P(x.it).MarshalBinary())) }},
+		{"UnmarshalBinary", linear, func(x *subject[C], _ *call) int { check(P(new(C)).UnmarshalBinary(x.binary)); return 0 }},
 		{"Clear", empties, func(x *subject[C], _ *call) int { P(x.it).Clear(); return 0 }},
 	})
 	rows := func(b *bench, s size) {
@@ -56,7 +63,7 @@ func structureOf[C any, P collection[C]](name string, build func(b *bench, from,
 		var copies []subject[C]
 		load := sync.OnceFunc(func() {
 			p, source.it, source.other = b.newPlan(plainShape, n), build(b, 0, n), build(b, n/2, n)
-			source.twin, source.json = build(b, 0, n), must(P(source.it).MarshalJSON())
+			source.twin, source.json, source.binary = build(b, 0, n), must(P(source.it).MarshalJSON()), must(P(source.it).MarshalBinary())
 		})
 		restore := func() {
 			copies = generate(p.copies(), func(int) subject[C] { return subject[C]{it: P(source.it).Clone(), spare: new(C)} })

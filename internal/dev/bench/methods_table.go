@@ -15,7 +15,6 @@ type zsetSubject = subject[sortedSet]
 
 var zsetStructure = structureOf("zset", building(addToZSet), []method[sortedSet]{
 	{"Len", reads, func(x *zsetSubject, _ *call) int { return x.it.Len() }},
-	{"MemoryUsage", reads, func(x *zsetSubject, _ *call) int { return x.it.MemoryUsage() }},
 	{"Contains", reads, func(x *zsetSubject, c *call) int { return count(x.it.Contains(c.member)) }},
 	{"Score", reads, func(x *zsetSubject, c *call) int { return readNumber(x.it.Score(c.member)) }},
 	{"Rank", reads, func(x *zsetSubject, c *call) int { return readNumber(x.it.Rank(c.member)) }},
@@ -78,7 +77,6 @@ type setSubject = subject[set.Set[string]]
 
 var setStructure = structureOf("set", building(addToSet), []method[set.Set[string]]{
 	{"Len", reads, func(x *setSubject, _ *call) int { return x.it.Len() }},
-	{"MemoryUsage", reads, func(x *setSubject, _ *call) int { return x.it.MemoryUsage() }},
 	{"Contains", reads, func(x *setSubject, c *call) int { return count(x.it.Contains(c.member)) }},
 	{"At", reads, func(x *setSubject, c *call) int { return readFound(x.it.At(c.index)) }},
 	{"Random", reads, func(x *setSubject, _ *call) int { return readFound(x.it.Random()) }},
@@ -108,7 +106,6 @@ type hashmapSubject = subject[hashmap.Map[string, int]]
 
 var hashmapStructure = structureOf("hashmap", building(addCounter), []method[hashmap.Map[string, int]]{
 	{"Len", reads, func(x *hashmapSubject, _ *call) int { return x.it.Len() }},
-	{"MemoryUsage", reads, func(x *hashmapSubject, _ *call) int { return x.it.MemoryUsage() }},
 	{"Contains", reads, func(x *hashmapSubject, c *call) int { return count(x.it.Contains(c.member)) }},
 	{"Get", reads, func(x *hashmapSubject, c *call) int { return readNumber(x.it.Get(c.member)) }},
 	{"At", reads, func(x *hashmapSubject, c *call) int { return readKey(x.it.At(c.index)) }},
@@ -132,7 +129,6 @@ type listSubject = subject[list.List[string]]
 
 var listStructure = structureOf("list", building(addToList), []method[list.List[string]]{
 	{"Len", reads, func(x *listSubject, _ *call) int { return x.it.Len() }},
-	{"MemoryUsage", reads, func(x *listSubject, _ *call) int { return x.it.MemoryUsage() }},
 	{"At", reads, func(x *listSubject, c *call) int { return readFound(x.it.At(c.index)) }},
 	{"Range", reads, func(x *listSubject, c *call) int { return walk(x.it.Range(c.index, c.index+9), unlimited) }},
 	{"AppendRange", reads, func(x *listSubject, c *call) int { return len(x.it.AppendRange(nil, c.index, c.index+9)) }},
@@ -168,7 +164,6 @@ type bitmapSubject = subject[bitmap.Bitmap]
 
 var bitmapStructure = structureOf("bitmap", randomBitmap, []method[bitmap.Bitmap]{
 	{"ByteLen", reads, func(x *bitmapSubject, _ *call) int { return x.it.ByteLen() }},
-	{"MemoryUsage", reads, func(x *bitmapSubject, _ *call) int { return x.it.MemoryUsage() }},
 	{"GetBit", reads, func(x *bitmapSubject, c *call) int { return count(x.it.GetBit(c.offset())) }},
 	{"Count", reads, func(x *bitmapSubject, _ *call) int { return int(x.it.Count()) }},
 	{"CountRange", reads, func(x *bitmapSubject, c *call) int { return int(x.it.CountRange(int64(c.offset()), -9)) }},

@@ -53,7 +53,7 @@ func place(i, n int) geo.Point {
 const searchRadius = 2 * geo.Kilometer
 
 // A plan deals out calls on a collection of n elements. Writes go to copies of
-// it, and touch at most a twentieth of each before all are restored, so that
+// it, and touch at most a tenth of each before all are restored, so that
 // every call finds about n elements.
 type plan struct {
 	b *bench
@@ -64,7 +64,7 @@ type plan struct {
 	serial int
 }
 
-const wearLimit = 20
+const wearLimit = 10
 
 func (b *bench) newPlan(s shape, n int) *plan {
 	return &plan{b: b, shape: s, n: n, order: b.rand.Perm(n), used: n}

@@ -3,7 +3,7 @@ package main
 import "github.com/cinnabar/cinnabar/keyspace"
 
 // Servers have no deadlines for members, so the peer is a hash whose fields have them.
-var _ = register(family{
+var expiringSetFamily = family{
 	name: "set with TTLs", shape: plainShape, line: "HSETEX $key EX 3600 FIELDS 1 $member 1",
 	add: func(db *database, c *call) error {
 		must(db.SAdd(c.key, c.member))
@@ -24,4 +24,4 @@ var _ = register(family{
 		{"SPersist", writes, "HPERSIST $key FIELDS 1 $member", func(db *database, c *call) error { return err2(db.SPersist(c.key, c.member)) }},
 		{"SRem", writes, "HDEL $key $member", func(db *database, c *call) error { return err2(db.SRem(c.key, c.member)) }},
 	},
-})
+}

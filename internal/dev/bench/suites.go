@@ -37,7 +37,7 @@ func suiteNames() []string { return slices.Sorted(maps.Keys(suites)) }
 
 var (
 	families = []family{
-		stringFamily, hashFamily, expiringHashFamily, listFamily, sortFamily, setFamily, zsetFamily, tiedFamily, geoFamily, streamFamily, sketchFamily,
+		stringFamily, hashFamily, expiringHashFamily, listFamily, sortFamily, setFamily, expiringSetFamily, zsetFamily, tiedFamily, geoFamily, streamFamily, sketchFamily,
 	}
 	structures = []structure{zsetStructure, tiedStructure, setStructure, hashmapStructure, listStructure, bitmapStructure, geoStructure}
 )

@@ -153,17 +153,13 @@ func TestAPopCanBeCancelledWhileRedis72HoldsWrites(t *testing.T) {
 
 func TestAWaiterFollowsItsSlot(t *testing.T) {
 	on := redisCluster.emptied(t)
-	const key, keyElsewhere, keyOnThird = "a", "b", "c" // in slots 15495, 3300 and 7365
-	c, from, to := on.connect(t), on.nodeOf(t, key), on.nodeOf(t, keyElsewhere)
-	slot, id := must(to.ClusterKeySlot(t.Context(), key).Result()), must(to.ClusterMyID(t.Context()).Result())
+	const key = "a"
+	c := on.connect(t)
 	waiter := popLater(t.Context(), c, key)
-	awaitBlocked(t, from, 1)
-	// An empty slot moves by these steps, with no keys to migrate between them.
-	check(t, to.Do(t.Context(), "cluster", "setslot", slot, "importing", must(from.ClusterMyID(t.Context()).Result())).Err())
-	for _, node := range []*redis.Client{to, from, on.nodeOf(t, keyOnThird)} {
-		check(t, node.Do(t.Context(), "cluster", "setslot", slot, "node", id).Err())
-	}
-	awaitBlocked(t, to, 1)
+	awaitBlocked(t, on.nodeOf(t, key), 1)
+	m := on.beginMove(t, key)
+	m.finish()
+	awaitBlocked(t, m.to, 1)
 	must(c.RPush(key, "job"))
 	if got := <-waiter; got != (popped{val: "job"}) {
 		t.Errorf("the waiter got %v", got)

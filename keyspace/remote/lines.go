@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/maintnotifications"
@@ -23,6 +24,7 @@ type lines struct {
 	inUse   int
 	settled sync.Cond                // signals that inUse has fallen
 	visited map[string]*redis.Client // by address
+	recheck context.Context
 }
 
 func newLines() *lines {
@@ -60,6 +62,19 @@ func (ls *lines) put(l *line) {
 		ls.idle[0].conn.Close()
 		ls.idle = slices.Delete(ls.idle, 0, 1)
 	}
+}
+
+// nextRecheck returns a context that ends within recheckInterval. Waits share it,
+// since a timer for each would add a fifth to a pop that is answered at once.
+func (ls *lines) nextRecheck() context.Context {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	if ls.recheck == nil || ls.recheck.Err() != nil {
+		recheck, due := context.WithCancel(context.Background())
+		time.AfterFunc(recheckInterval, due)
+		ls.recheck = recheck
+	}
+	return ls.recheck
 }
 
 // close waits for the lines in use, which need the user's client to be interrupted.

@@ -72,7 +72,7 @@ func (w wait) Process(ctx context.Context, cmd redis.Cmder) error {
 	pending, answered := context.WithCancel(context.Background())
 	interrupt := sync.OnceFunc(func() { l.interrupt(pending) })
 	stopCancel, stopClose := context.AfterFunc(ctx, interrupt), context.AfterFunc(w.client.lines.open, interrupt)
-	recheck := time.AfterFunc(recheckInterval, func() {
+	stopRecheck := context.AfterFunc(w.client.lines.nextRecheck(), func() {
 		for pending.Err() == nil && !w.misplaced(pending) {
 			sleep(pending, recheckInterval)
 		}
@@ -80,7 +80,7 @@ func (w wait) Process(ctx context.Context, cmd redis.Cmder) error {
 	})
 	err := l.conn.Process(context.WithoutCancel(ctx), cmd)
 	answered()
-	if a, b, c := stopCancel(), stopClose(), recheck.Stop(); !a || !b || !c {
+	if a, b, c := stopCancel(), stopClose(), stopRecheck(); !a || !b || !c {
 		interrupt() // waits, so that it cannot hit the line's next command
 	}
 	switch _, replied := errors.AsType[redis.Error](err); {

@@ -40,7 +40,8 @@ type collectorCost struct {
 func (c *collectorCost) meter() (owed func() time.Duration) {
 	before := readHeap()
 	if before.held-before.live > c.room/2 || before.live > 1.5*c.live || before.live < c.live/1.5 {
-		c.took = timeCollection()
+		busy := processTime()
+		c.took = min(timeCollection(), processTime()-busy) // the less, if other programs held it up
 		before = readHeap()
 		c.live, c.room = before.live, before.goal-before.live
 	}

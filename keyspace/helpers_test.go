@@ -108,6 +108,8 @@ func contents(tx *keyspace.Tx, key string) (parts []string) {
 		return must(tx.LRange(key, 0, -1))
 	case keyspace.TypeZSet:
 		return []string{fmt.Sprint(must(tx.ZRange(key, 0, -1)))}
+	case keyspace.TypeStream:
+		return []string{fmt.Sprint(must(tx.XRead(key, keyspace.StreamID{}, 0)))}
 	case keyspace.TypeSet:
 		parts = must(tx.SMembers(key))
 	case keyspace.TypeHash:

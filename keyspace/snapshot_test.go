@@ -3,6 +3,7 @@ package keyspace_test
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"hash/crc32"
 	"io"
 	"math"
@@ -56,6 +57,32 @@ func TestVersion1StillLoads(t *testing.T) {
 	if size, _ := must2(db.MemoryUsage("sparse")); size > 1000 {
 		t.Errorf("a sparse bitmap takes %d bytes", size)
 	}
+}
+
+// everyTypeOfVersion2 returns the contents of testdata/version2.snapshot.
+func everyTypeOfVersion2(t testing.TB) *keyspace.DB {
+	db, deadline := everyType(t), time.Date(3000, 1, 1, 0, 0, 0, 0, time.UTC)
+	must(db.SetRange("long", 9000, noise(0, 4000)))
+	must(db.SExpireAt("set", deadline, "one"))
+	must(db.ZExpireAt("zset", deadline, "low"))
+	must(db.PFAdd("sketch", "ana", "mei"))
+	for seq := range uint64(3) {
+		must2(db.XAddWith("stream", keyspace.XAddOptions{ID: keyspace.StreamID{Millis: 5, Seq: seq}}, keyspace.Field{Name: "n", Value: "v"}))
+	}
+	check(db.XGroupCreate("stream", "group", keyspace.StreamID{}))
+	must(db.XReadGroup("stream", "group", "ana", 2))
+	must(db.XDel("stream", keyspace.StreamID{Millis: 5, Seq: 2}))
+	return db
+}
+
+func TestVersion2StillLoads(t *testing.T) {
+	describe := func(db *keyspace.DB) string {
+		return fmt.Sprint(must(db.SExpireTime("set", "one", "1")), must(db.ZExpireTime("zset", "low", "tenth")),
+			must(db.XInfoStream("stream")), must(db.XInfoGroups("stream")), must(db.XPending("stream", "group")))
+	}
+	db, want := loaded(t, must(os.ReadFile("testdata/version2.snapshot")), keyspace.Options{}), everyTypeOfVersion2(t)
+	sameKeys(t, dump(db), dump(want))
+	equal(t, "deadlines and groups", describe(db), describe(want))
 }
 
 func randomDB(t *testing.T, r *rand.Rand, keys int) *keyspace.DB {
@@ -292,7 +319,7 @@ func FuzzLoad(f *testing.F) {
 	good := must(os.ReadFile("testdata/version1.snapshot"))
 	f.Add(good)
 	f.Add(good[16 : len(good)-4])
-	good = saved(everyType(f))
+	good = must(os.ReadFile("testdata/version2.snapshot"))
 	f.Add(good[18 : len(good)-5])
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for _, file := range [][]byte{data, framed(1, data), framed(2, batchOf(data))} {

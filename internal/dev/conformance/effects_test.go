@@ -14,7 +14,7 @@ func TestEffectsRebuildWhatEveryCommandLeft(t *testing.T) {
 	writes := writeMethods(t)
 	for name, opts := range map[string]keyspace.Options{
 		"unbounded": {},
-		"evicting":  {MaxMemory: 3 << 10, Eviction: keyspace.AllKeysLRU},
+		"evicting":  {MaxMemory: 8 << 10, Eviction: keyspace.AllKeysLRU},
 		"full":      {MaxMemory: tightMemory},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -179,7 +179,8 @@ func (e *Engine) lockScope(scope Scope) (op *Op, err error) {
 	}
 }
 
-// AfterCommit runs f once a's transaction has committed, or at once outside one.
+// AfterCommit runs f as a's transaction commits, under its locks so that it keeps
+// its place in the order, or at once outside one.
 func (a *Access) AfterCommit(f func()) error {
 	switch {
 	case a.engine == nil:

@@ -32,7 +32,7 @@ func (op *Op) commit(err error) error {
 	if logErr != nil {
 		err = logErr
 	}
-	m, grown, afterCommit, unswept := op.mode, op.growth.bytes, op.afterCommit, op.unswept()
+	m, grown, unswept := op.mode, op.growth.bytes, op.unswept()
 	if grown > 0 && e.layout.stamped && e.bound.bytes.Load() > e.bound.max {
 		written := op.growth.written
 		op.finish()
@@ -48,9 +48,6 @@ func (op *Op) commit(err error) error {
 	}
 	if position != 0 && err == nil {
 		err = e.log.Await(position)
-	}
-	for i := 0; i < len(afterCommit) && err == nil; i++ {
-		afterCommit[i]()
 	}
 	return err
 }
@@ -75,6 +72,9 @@ func (op *Op) publish() (position uint64, err error) {
 	}
 	if len(j.Effects) > 0 {
 		op.announce()
+	}
+	for _, f := range op.afterCommit { // a rollback has dropped them
+		f()
 	}
 	if len(op.dumps) > 0 {
 		op.releaseDumps()

@@ -3,6 +3,7 @@ package keyspace_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 	"sync"
@@ -107,4 +108,24 @@ func TestClosingReleasesReceivers(t *testing.T) {
 		wantErr(t, "Events", errOf(db.Events(keyspace.EventOptions{})), keyspace.ErrClosed)
 		check(errors.Join(own.Close(), unread.Close(), feed.Close()))
 	})
+}
+
+func TestMessagesFollowTheOrderOfCommits(t *testing.T) {
+	db := must(keyspace.Open(t.TempDir(), keyspace.Options{})) // whose writers finish in any order
+	defer db.Close()
+	sub := listenTo(db, "c", 0)
+	var wg sync.WaitGroup
+	for range 16 {
+		wg.Go(func() {
+			for range 10 {
+				check(db.Update([]string{"n"}, func(tx *keyspace.Tx) error { return errOf(tx.Publish("c", fmt.Sprint(must(tx.Incr("n"))))) }))
+			}
+		})
+	}
+	wg.Wait()
+	for i := range 160 {
+		if m := must(sub.Receive(t.Context())); m.Payload != strconv.Itoa(i+1) {
+			t.Fatalf("message %d is %s", i+1, m.Payload)
+		}
+	}
 }

@@ -62,11 +62,15 @@ func (s *Set[M, S]) Scan(cursor uint64, count int, visit func(member M, score S)
 		}
 		return 0
 	}
-	return l.Scan(cursor, count, func(id int) {
-		if member := l.Member(id); s.large == l {
-			visit(member, l.Score(id))
-		} else if score, ok := s.Score(member); ok { // visit has changed the form
-			visit(member, score)
+	var buffer [64]pair[M, S]
+	found, writes := buffer[:0], s.writes
+	next = l.Scan(cursor, count, func(id int) { found = append(found, l.Pair(id)) })
+	for _, p := range found {
+		if s.writes == writes {
+			visit(p.Member, p.Score)
+		} else if score, ok := s.Score(p.Member); ok {
+			visit(p.Member, score)
 		}
-	})
+	}
+	return next
 }

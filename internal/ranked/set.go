@@ -149,7 +149,7 @@ func (s *Set[M, S]) Ranks(from, to int, yield func(id int, member M, score S) bo
 	}
 }
 
-// Scan is [table.Table.Scan].
+// Scan is [table.Table.Scan], but visit must not write.
 func (s *Set[M, S]) Scan(cursor uint64, count int, visit func(id int)) (next uint64) {
 	return s.members.scan(cursor, count, visit)
 }

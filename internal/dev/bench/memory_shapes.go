@@ -166,7 +166,7 @@ func shapeRows(b *bench) {
 		{setFiller, 10, shortIDs}, {setFiller, 100, accountNames}, {setFiller, 400, shortIDs}, {setFiller, 500_000, accountNames},
 		{hashFiller, 10, shortIDs}, {hashFiller, 100, shortIDs}, {hashFiller, 500_000, shortIDs},
 	} {
-		b.row("memory by shape: "+s.String(), func() result { return all.weigh(b, s, 600*thousand) })
+		b.row("memory by shape: "+s.String(), func() result { return all.weigh(b, s, 900*thousand) })
 	}
 	if len(all) > 0 {
 		b.row("memory by shape: geometric mean", func() result { return all.mean(atMost(0.75, percent)) })

@@ -69,6 +69,7 @@ func (b *bench) runSuite(name string) {
 
 func (b *bench) runGroup(g group) {
 	b.rand = rand.New(rand.NewPCG(1, 2))
+	b.collector = collectorCost{}
 	before := b.rows
 	g(b)
 	for _, clean := range b.cleanups {

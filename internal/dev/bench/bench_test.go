@@ -120,12 +120,14 @@ func TestCommandsAreRankedAgainstTheFasterServer(t *testing.T) {
 
 func TestGarbageIsChargedOnce(t *testing.T) {
 	cost := collectorCost{took: 100, room: 1000}
-	for _, c := range []struct {
-		allocated, cycles float64
-		want              time.Duration
-	}{{0, 0, 0}, {250, 0, 25}, {2500, 2, 50}, {250, 1, 0}} {
-		if got := cost.charge(c.allocated, c.cycles); got != c.want {
-			t.Errorf("%g bytes and %g cycles are charged %v, want %v", c.allocated, c.cycles, got, c.want)
+	for after, want := range map[heapState]time.Duration{
+		{}:                          0,
+		{allocated: 250, held: 250}: 25,
+		{allocated: 2500, cycles: 2, live: 1000, held: 1500}: 50,
+		{allocated: 250, cycles: 1, live: 1000, held: 1000}:  0,
+	} {
+		if got := cost.charge(heapState{}, after); got != want {
+			t.Errorf("a turn that ends in %+v is charged %v, want %v", after, got, want)
 		}
 	}
 }

@@ -39,21 +39,35 @@ type collectorCost struct {
 // meter starts a turn. It first collects what others have left, if that is much.
 func (c *collectorCost) meter() (owed func() time.Duration) {
 	before := readHeap()
-	if before.held-before.live > c.room/2 || before.live > 1.5*c.live || before.live < c.live/1.5 {
-		busy := processTime()
-		c.took = min(timeCollection(), processTime()-busy) // the less, if other programs held it up
-		before = readHeap()
-		c.live, c.room = before.live, before.goal-before.live
+	if before.held-before.live > c.room/2 || c.resized(before) {
+		before = c.collect()
 	}
-	return func() time.Duration {
-		after := readHeap()
-		return c.charge(after.allocated-before.allocated, after.cycles-before.cycles)
-	}
+	return func() time.Duration { return c.charge(before, readHeap()) }
 }
 
-// charge returns the time of the collections that so many bytes call for, beyond the cycles that ran.
-func (c *collectorCost) charge(allocated, cycles float64) time.Duration {
-	return time.Duration(max(0, allocated/c.room-cycles) * float64(c.took))
+func (c *collectorCost) resized(h heapState) bool { return h.live > 1.5*c.live || h.live < c.live/1.5 }
+
+// collect keeps the shortest time for a heap, since the machine can only add to it.
+func (c *collectorCost) collect() heapState {
+	took, h := timeCollection(), readHeap()
+	if c.resized(h) {
+		c.took, c.live = took, h.live
+		for spent := took; spent < 20*time.Millisecond; spent += took {
+			took = timeCollection()
+			c.took = min(c.took, took)
+		}
+	}
+	c.took, c.room = min(c.took, took), h.goal-h.live
+	return readHeap()
+}
+
+// charge returns the share of a collection for what a turn allocated since the last one.
+func (c *collectorCost) charge(before, after heapState) time.Duration {
+	left := after.allocated - before.allocated
+	if after.cycles > before.cycles {
+		left = min(left, max(0, after.held-after.live))
+	}
+	return time.Duration(min(1, left/c.room) * float64(c.took))
 }
 
 // collectorRow cannot interleave its rounds, since a collection marks every

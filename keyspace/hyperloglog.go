@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
 	"github.com/cinnabar/cinnabar/keyspace/internal/hll"
@@ -87,7 +86,7 @@ func (c *Commands) PFMerge(dst string, keys ...string) error {
 		}
 		k, old := op.Key(dst), []byte(hll.Empty)
 		if e := k.Entry(); e != nil {
-			old = slices.Clone(value.SketchBytes(e.Stored))
+			old = value.SketchBytes(e.Stored)
 		}
 		return none, k.Put(value.SketchOf(union.Store(old)), k.Entry().Deadline())
 	})

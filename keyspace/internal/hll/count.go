@@ -9,18 +9,28 @@ import (
 // A histogram has the number of registers of each rank.
 type histogram [denseMask + 1]int32
 
-// addGroup counts eight registers, one in each byte. Neighbours often have the
-// same rank, so they take turns between two histograms and need not wait for
-// each other's increments.
-func addGroup(h *[2]histogram, w uint64) {
-	h[0][w&denseMask]++
-	h[1][w>>8&denseMask]++
-	h[0][w>>16&denseMask]++
-	h[1][w>>24&denseMask]++
-	h[0][w>>32&denseMask]++
-	h[1][w>>40&denseMask]++
-	h[0][w>>48&denseMask]++
-	h[1][w>>56&denseMask]++
+// A tally counts registers. Neighbours often have the same rank, so they take
+// turns between histograms and need not wait for each other's increments.
+type tally [4]histogram
+
+// add counts a group.
+func (t *tally) add(w uint64) {
+	t[0][w&denseMask]++
+	t[1][w>>6&denseMask]++
+	t[2][w>>12&denseMask]++
+	t[3][w>>18&denseMask]++
+	t[0][w>>24&denseMask]++
+	t[1][w>>30&denseMask]++
+	t[2][w>>36&denseMask]++
+	t[3][w>>42&denseMask]++
+}
+
+// sum ends the tally.
+func (t *tally) sum() *histogram {
+	for rank := range t[0] {
+		t[0][rank] += t[1][rank] + t[2][rank] + t[3][rank]
+	}
+	return &t[0]
 }
 
 // Count estimates how many distinct elements v has seen.
@@ -28,7 +38,7 @@ func Count(v []byte) (int64, error) {
 	if err := checkHeader(v); err != nil {
 		return 0, err
 	}
-	var h [2]histogram
+	var h histogram
 	switch {
 	case v[staleAt]&stale == 0:
 		if err := Check(v); err != nil {
@@ -36,10 +46,12 @@ func Count(v []byte) (int64, error) {
 		}
 		return int64(binary.LittleEndian.Uint64(v[countAt:])), nil
 	case isDense(v):
-		for g := range registers / 8 {
-			addGroup(&h, denseGroup(v, g))
+		var t tally
+		for g := range registers / groupLen {
+			t.add(denseGroup((*[denseLen]byte)(v), g))
 		}
-	case !addRuns(&h[0], v):
+		return estimate(t.sum())
+	case !addRuns(&h, v):
 		return 0, ErrCorrupt
 	}
 	return estimate(&h)
@@ -72,11 +84,14 @@ func addRuns(h *histogram, v []byte) bool {
 // estimate is the improved estimator in Ertl's "New cardinality estimation
 // algorithms for HyperLogLog sketches". The conversions to float64 keep a
 // compiler from fusing operations, which could move the last digit.
-func estimate(halves *[2]histogram) (int64, error) {
+func estimate(h *histogram) (int64, error) {
 	const m, alpha = float64(registers), 0.5 / math.Ln2
-	count := func(rank int) float64 { return float64(halves[0][rank] + halves[1][rank]) }
+	count := func(rank int) float64 { return float64(h[rank]) }
 	top := denseMask
-	for halves[0][top]|halves[1][top] == 0 {
+	for top >= 4 && h[top]|h[top-1]|h[top-2]|h[top-3] == 0 {
+		top -= 4
+	}
+	for h[top] == 0 {
 		top--
 	}
 	if top > maxRank {

@@ -21,13 +21,28 @@ func (u Update) raiseIn(window []byte) bool {
 	return true
 }
 
-// denseGroup returns registers 8g to 8g+7 of a dense value, one in each byte.
-func denseGroup(v []byte, g int) uint64 {
-	w := binary.LittleEndian.Uint64(v[headerLen+g*denseBits-2:]) >> 16 // reading early keeps the last group in bounds
-	w = w&0xffffff | w>>24<<32
-	w = w&0x00000fff_00000fff | w&0x00fff000_00fff000<<4
-	return w&0x003f003f_003f003f | w&0x0fc00fc0_0fc00fc0<<2
+// A group is eight registers in the low 48 bits of a word, as a dense value has them.
+const (
+	groupLen = 8
+	lowBits  = 0o0101_0101_0101_0101 // of each register
+	topBits  = lowBits << (denseBits - 1)
+)
+
+// denseGroup returns group g. Reading early keeps the last one in bounds.
+func denseGroup(v *[denseLen]byte, g int) uint64 {
+	return binary.LittleEndian.Uint64(v[headerLen+g*denseBits-2:]) >> 16
 }
+
+// higherOf returns the higher of each pair of registers in two groups.
+func higherOf(a, b uint64) uint64 {
+	// The mean of a and 63-b has its top bit set where a is higher.
+	differ := a ^ b
+	higher := (a&differ + ^differ>>1&(topBits-lowBits)) & topBits
+	return b ^ differ&(higher<<1-higher>>(denseBits-1))
+}
+
+// hasTooHigh reports whether a register of a group is above any element's rank.
+func hasTooHigh(w uint64) bool { return higherOf(w, maxRank*lowBits) != maxRank*lowBits }
 
 // toDense returns a sparse value as a dense one.
 func toDense(sparse []byte) []byte {

@@ -100,6 +100,25 @@ func TestUnionIsTheSketchOfBoth(t *testing.T) {
 	}
 }
 
+func TestGroupsCompareEachRegister(t *testing.T) {
+	const all = denseMask * lowBits
+	for pair := range uint64(1 << (2 * denseBits)) {
+		a, b := pair&denseMask, pair>>denseBits
+		for shift := 0; shift < groupLen*denseBits; shift += denseBits {
+			rest := uint64(all) &^ (denseMask << shift)
+			for _, others := range [][2]uint64{{0, 0}, {rest, 0}, {0, rest}, {rest, rest}} {
+				got, want := higherOf(a<<shift|others[0], b<<shift|others[1]), max(a, b)<<shift|others[0]|others[1]
+				if got != want {
+					t.Fatalf("%d and %d at bit %d give %o, want %o", a, b, shift, got, want)
+				}
+			}
+			if got := hasTooHigh(a << shift); got != (a > maxRank) {
+				t.Fatalf("a rank of %d at bit %d: hasTooHigh gives %t", a, shift, got)
+			}
+		}
+	}
+}
+
 func FuzzDecode(f *testing.F) {
 	for _, n := range []int{0, 3, 400, 3000} {
 		f.Add(sketchOf(0, n), "x")

@@ -1,81 +1,95 @@
 package hll
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // A Union merges values. The zero value has seen nothing.
 type Union struct {
-	groups [registers / 8]uint64 // a register in each byte
-	dense  bool                  // whether any value was
+	groups [registers / groupLen]uint64
+	dense  bool      // whether any value was
+	ranks  histogram // until then, how many registers each rank has gained
 }
 
-const highBits = 0x80 * ones
-
-// Add merges v into un.
+// Add merges v into un, which is of no more use after an error.
 func (un *Union) Add(v []byte) error {
 	if err := Check(v); err != nil {
 		return err
 	}
 	if !isDense(v) {
-		for u := range sparseUpdates(v) {
-			g, shift := &un.groups[u.index/8], u.index%8*8
-			if old := byte(*g >> shift); old < u.rank {
-				*g += uint64(u.rank-old) << shift
-			}
-		}
+		un.addSparse(v)
 		return nil
 	}
 	un.dense = true
-	var tooHigh uint64
-	for g, old := range &un.groups {
-		w := denseGroup(v, g)
-		higher := ((w | highBits) - old) >> 7 & ones * 0xff
-		un.groups[g] = w&higher | old&^higher
-		tooHigh |= w + (0x7f-maxRank)*ones
+	var seen uint64
+	dense := (*[denseLen]byte)(v)
+	for g := range &un.groups {
+		w := denseGroup(dense, g)
+		un.groups[g], seen = higherOf(w, un.groups[g]), seen|w
 	}
-	if tooHigh&highBits != 0 {
+	// Only a rank of 32 or more can be too high, and it takes billions of elements to reach one.
+	if seen&topBits != 0 && slices.ContainsFunc(un.groups[:], hasTooHigh) {
 		return ErrCorrupt
 	}
 	return nil
 }
 
-// Count estimates how many distinct elements the values have seen between them.
-func (un *Union) Count() (int64, error) {
-	var h [2]histogram
-	zeros := int32(0)
-	for _, w := range &un.groups {
-		if w == 0 {
-			zeros += 8
-		} else {
-			addGroup(&h, w)
-		}
+func (un *Union) addSparse(v []byte) {
+	for u := range sparseUpdates(v) {
+		g, shift := &un.groups[uint(u.index)/groupLen], uint(u.index)%groupLen*denseBits
+		old := *g >> shift & denseMask
+		rank := max(old, uint64(u.rank)) & denseMask
+		*g ^= (old ^ rank) << shift
+		un.ranks[old]--
+		un.ranks[rank]++
 	}
-	h[0][0] += zeros
-	return estimate(&h)
 }
 
-// Store raises v, which is Empty or was added to un, to the union. It may edit
-// v in place.
+// Count estimates how many distinct elements the values have seen between them.
+func (un *Union) Count() (int64, error) {
+	if !un.dense {
+		h := un.ranks
+		h[0] += registers
+		return estimate(&h)
+	}
+	var t tally
+	for _, w := range &un.groups {
+		t.add(w)
+	}
+	return estimate(t.sum())
+}
+
+// Store returns a copy of v, which is Empty or was added to un, raised to the union.
 func (un *Union) Store(v []byte) []byte {
-	v[staleAt] |= stale
+	if !un.dense {
+		if v = un.raiseSparse(slices.Clone(v)); !isDense(v) {
+			v[staleAt] |= stale
+			return v
+		}
+	}
+	dense := new([denseLen + 2]byte) // the last group is written as a whole word too
+	copy(dense[:], v[:headerLen])
+	dense[encodingAt], dense[staleAt] = 0, v[staleAt]|stale
+	for g, w := range &un.groups {
+		binary.LittleEndian.PutUint64(dense[headerLen+g*denseBits:], w)
+	}
+	return dense[:denseLen]
+}
+
+// raiseSparse raises the registers of v in order, as Redis does, until that makes it dense.
+func (un *Union) raiseSparse(v []byte) []byte {
 	var room Room
 	var marks Marks
-	for g := 0; g < len(un.groups) && !un.dense && !isDense(v); g++ {
-		for i, w := 8*g, un.groups[g]; w != 0 && !isDense(v); i, w = i+1, w>>8 {
-			if byte(w) != 0 {
-				change, _ := addSparse(v, Update{i, byte(w)}, &marks, &room) // v has passed Check
-				v = change.Apply(v)
+	for g, w := range &un.groups {
+		for i := groupLen * g; w != 0; i, w = i+1, w>>denseBits {
+			if rank := byte(w & denseMask); rank != 0 {
+				change, _ := addSparse(v, Update{i, rank}, &marks, &room) // v has passed Check
+				if v = change.Apply(v); isDense(v) {
+					return v
+				}
 			}
 		}
 	}
-	if !un.dense && !isDense(v) {
-		return v
-	}
-	dense := append(make([]byte, 0, denseLen+2), v[:headerLen]...)
-	dense[encodingAt] = 0
-	for _, w := range &un.groups { // the reverse of denseGroup
-		w = w&0x003f003f_003f003f | w>>2&0x0fc00fc0_0fc00fc0
-		w = w&0x00000fff_00000fff | w>>4&0x00fff000_00fff000
-		dense = binary.LittleEndian.AppendUint64(dense, w&0xffffff|w>>32<<24)[:len(dense)+denseBits]
-	}
-	return dense
+	return v
 }

@@ -13,6 +13,9 @@ import (
 // maxLCSCells is where a server with default settings stops, too.
 const maxLCSCells = 1 << 27
 
+// fewMatches is how many pieces of a subsequence are kept on the stack.
+const fewMatches = 16
+
 // lcsOperands returns the two strings, so that they are compared outside any lock.
 func (c *Commands) lcsOperands(a, b string) ([2]string, error) {
 	return readKeys(c, []string{a, b}, func(op *engine.Op) (texts [2]string, err error) {
@@ -38,8 +41,10 @@ func (c *Commands) lcsOperands(a, b string) ([2]string, error) {
 // Cost: O(n × m) for the two lengths, 64 at a time. Redis: LCS.
 func (c *Commands) LCS(a, b string) (string, error) {
 	texts, err := c.lcsOperands(a, b)
+	pieces, length := lcs.AppendMatches(make([]lcs.Match, 0, fewMatches), texts[0], texts[1])
 	var common strings.Builder
-	for _, m := range slices.Backward(lcs.Matches(texts[0], texts[1])) {
+	common.Grow(length)
+	for _, m := range slices.Backward(pieces) {
 		common.WriteString(texts[0][m.A : m.A+m.N])
 	}
 	return common.String(), err
@@ -64,10 +69,11 @@ type LCSMatch struct {
 // Cost: as LCS. Redis: LCS with IDX.
 func (c *Commands) LCSIdx(a, b string, minLen int) (matches []LCSMatch, length int, err error) {
 	texts, err := c.lcsOperands(a, b)
-	for _, m := range lcs.Matches(texts[0], texts[1]) {
-		if length += m.N; m.N >= minLen {
-			matches = append(matches, LCSMatch{m.A, m.B, m.N})
-		}
+	pieces, length := lcs.AppendMatches(make([]lcs.Match, 0, fewMatches), texts[0], texts[1])
+	pieces = slices.DeleteFunc(pieces, func(m lcs.Match) bool { return m.N < minLen })
+	matches = slices.Grow(matches, len(pieces))
+	for _, m := range pieces {
+		matches = append(matches, LCSMatch{m.A, m.B, m.N})
 	}
 	return matches, length, err
 }

@@ -33,14 +33,15 @@ func TestAgainstThePlainTable(t *testing.T) {
 		letters := 1 << r.IntN(9)
 		a, b := text(letters), text(letters)
 		total, after := 0, Match{A: len(a), B: len(b)}
-		for _, m := range Matches(a, b) {
+		matches, length := AppendMatches(nil, a, b)
+		for _, m := range matches {
 			if a[m.A:m.A+m.N] != b[m.B:m.B+m.N] || m.A+m.N > after.A || m.B+m.N > after.B {
 				t.Fatalf("%+v is no match of %q and %q before %+v", m, a, b, after)
 			}
 			total, after = total+m.N, m
 		}
-		if want := plainLen(a, b); total != want || Len(a, b) != want {
-			t.Fatalf("%q and %q: the matches add up to %d and Len is %d, want %d", a, b, total, Len(a, b), want)
+		if want := plainLen(a, b); total != want || length != want || Len(a, b) != want {
+			t.Fatalf("%q and %q: the matches add up to %d, their length is %d and Len is %d, want %d", a, b, total, length, Len(a, b), want)
 		}
 	}
 }

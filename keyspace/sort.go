@@ -86,54 +86,104 @@ func elementsAt(op *engine.Op, key string) (elements []string, err error) {
 	return elements, err
 }
 
-// sort orders elements in place, and returns the page that o asks for.
+// sort returns the page of elements that o asks for. It may reorder them.
 func (o SortOptions) sort(elements []string) ([]string, error) {
+	from, to := o.page(len(elements))
 	if o.Alpha {
 		slices.Sort(elements)
-	} else if err := sortAsNumbers(elements); err != nil {
-		return nil, err
+		if to-from < len(elements) {
+			elements = slices.Clone(elements[from:to]) // which frees the rest
+		}
+	} else if len(elements) > 0 {
+		var err error
+		if elements, err = sortAsNumbers(elements, from, to); err != nil {
+			return nil, err
+		}
 	}
 	if o.Desc {
 		slices.Reverse(elements)
 	}
-	if o.Limit == nil || o.Limit.Offset <= 0 && o.Limit.Count >= len(elements) {
-		return elements, nil
-	}
-	page := elements[min(max(o.Limit.Offset, 0), len(elements)):]
-	if o.Limit.Count >= 0 {
-		page = page[:min(o.Limit.Count, len(page))]
-	}
-	return slices.Clone(page), nil // which frees the rest
+	return elements, nil
 }
 
-// sortAsNumbers sorts plain integers, which is faster than sorting
-// with a function: the leading bits of each number, and then its position.
-func sortAsNumbers(elements []string) error {
-	scored, keys := make([]Z, len(elements)), make([]uint64, len(elements))
-	position := uint64(1)<<bits.Len(uint(len(elements))) - 1
+// page returns the ranks, in ascending order, that o asks for among n elements.
+func (o SortOptions) page(n int) (from, to int) {
+	if o.Limit == nil {
+		return 0, n
+	}
+	if from, to = min(max(o.Limit.Offset, 0), n), n; o.Limit.Count >= 0 {
+		to = from + min(o.Limit.Count, n-from)
+	}
+	if o.Desc {
+		return n - to, n - from
+	}
+	return from, to
+}
+
+// sortAsNumbers returns the elements with the ranks from from up to to.
+func sortAsNumbers(elements []string, from, to int) ([]string, error) {
+	n := len(elements)
+	room := append(make([]sortKey, 0, 32), make([]sortKey, 2*n)...) // a few stay on the stack
+	keys, spare := room[:n], room[n:]
 	for i, element := range elements {
 		score, ok := number.ParseFloat(element)
 		if !ok {
-			return ErrNotFloat
+			return nil, ErrNotFloat
 		}
 		pattern := math.Float64bits(score + 0) // -0 is 0
-		inOrder := pattern ^ (uint64(int64(pattern)>>63) | 1<<63)
-		scored[i], keys[i] = Z{Member: element, Score: score}, inOrder&^position|uint64(i)
+		keys[i] = sortKey{pattern ^ (uint64(int64(pattern)>>63) | 1<<63), i}
 	}
-	slices.Sort(keys)
-	for from, to := 0, 1; from < len(keys); from, to = to, to+1 {
-		for to < len(keys) && keys[to]|position == keys[from]|position {
-			to++
+	sortKeys(elements, keys, spare, from, to)
+	page := make([]string, to-from)
+	for i, key := range keys[from:to] {
+		page[i] = elements[key.index]
+	}
+	return page, nil
+}
+
+// A sortKey stands for the element at an index.
+type sortKey struct {
+	number uint64 // the bits of its score, changed to sort as the scores do
+	index  int
+}
+
+// sortKeys puts in their places the keys with the ranks from from up to to. It deals
+// the keys into buckets that divide the range of their numbers evenly, and then sorts
+// only the buckets that have such ranks. Each level settles at least four bits.
+func sortKeys(elements []string, keys, spare []sortKey, from, to int) {
+	const fewKeys, mostBuckets = 12, 256
+	low, high := uint64(math.MaxUint64), uint64(0)
+	for _, key := range keys {
+		low, high = min(low, key.number), max(high, key.number)
+	}
+	if len(keys) <= fewKeys || low == high {
+		slices.SortFunc(keys, func(a, b sortKey) int {
+			if a.number != b.number {
+				return cmp.Compare(a.number, b.number)
+			}
+			return strings.Compare(elements[a.index], elements[b.index])
+		})
+		return
+	}
+	shift := uint(max(bits.Len64(high-low)-bits.Len(uint(min(2*len(keys), mostBuckets-1))), 0))
+	var counts [mostBuckets]int
+	for _, key := range keys {
+		counts[byte((key.number-low)>>shift)]++
+	}
+	next, start := counts[:(high-low)>>shift+1], 0
+	for b, count := range next {
+		next[b], start = start, start+count
+	}
+	for _, key := range spare[:copy(spare, keys)] {
+		b := (key.number - low) >> shift
+		keys[next[b]] = key
+		next[b]++
+	}
+	start = 0
+	for _, end := range next {
+		if end > start+1 && end > from && start < to {
+			sortKeys(elements, keys[start:end], spare, from-start, to-start)
 		}
-		if to > from+1 {
-			slices.SortFunc(keys[from:to], func(i, j uint64) int {
-				a, b := scored[i&position], scored[j&position]
-				return cmp.Or(cmp.Compare(a.Score, b.Score), strings.Compare(a.Member, b.Member))
-			})
-		}
+		start = end
 	}
-	for i, key := range keys {
-		elements[i] = scored[key&position].Member
-	}
-	return nil
 }

@@ -106,7 +106,11 @@ func (l *List) Apply(e Effect) error {
 
 // Push adds each item in turn at an end.
 func (l *List) Push(j *Journal, end list.End, items ...string) {
-	for _, item := range items {
+	filled := 0
+	if end == list.Back && l.row == nil && len(items) > 1 {
+		filled = fill(&l.page, items)
+	}
+	for _, item := range items[filled:] {
 		if l.row == nil && !hasRoom(l.page, len(item)) {
 			l.spread()
 		}
@@ -115,10 +119,31 @@ func (l *List) Push(j *Journal, end list.End, items ...string) {
 		} else {
 			l.page.Insert(edge(end, l.page.Len()), packed.Text(item))
 		}
+	}
+	for _, item := range items {
 		j.Note(Effect{Verb: Push, Text: item, N: int64(end)})
 	}
 	if len(items) > 0 {
 		j.Undo(Effect{Verb: Drop, N: int64(end), M: int64(len(items))})
+	}
+}
+
+// fill appends the first items that are sure to fit a page, many at a time, and returns how many.
+func fill(p *packed.Page, items []string) (n int) {
+	var buffer [24]packed.Item
+	for {
+		batch, room := buffer[:0], fullPage-len(*p)
+		for _, item := range items[n:min(n+len(buffer), len(items))] {
+			if room -= len(item) + 2; room < 0 {
+				break
+			}
+			batch = append(batch, packed.Text(item))
+		}
+		if len(batch) == 0 {
+			return n
+		}
+		p.InsertEach(p.Len(), batch...)
+		n += len(batch)
 	}
 }
 

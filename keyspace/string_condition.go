@@ -20,7 +20,7 @@ func digestOf(s value.String) uint64 {
 	if !s.IsBitmap() {
 		return xxh3.HashString(s.Text())
 	}
-	h, buf := xxh3.New(), make([]byte, min(s.Len(), 32<<10))
+	h, buf := xxh3.New(), make([]byte, 8<<10)
 	for from := 0; from < s.Len(); from += len(buf) {
 		part := buf[:min(len(buf), s.Len()-from)]
 		s.ReadAt(part, from)

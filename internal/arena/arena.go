@@ -101,6 +101,9 @@ func (a *Arena[M]) makeRoom(n int) int {
 		return i
 	}
 	full := min(max(32*n, minChunk), maxChunk)
+	if a.dead > 0 { // records are being replaced, and a large chunk would be copied for each few
+		full = min(full, max(a.live/8, maxShared))
+	}
 	if a.open > 0 && len(a.chunks[a.open-1].Data)+n > full {
 		if data := a.chunks[a.open-1].Data; cap(data)-len(data) > len(data)/16 {
 			a.resize(int(a.open-1), len(data))
@@ -140,9 +143,9 @@ func (a *Arena[M]) newChunk() int {
 	return i
 }
 
-// Resize changes the size of the record at r from old to n bytes, if it is the
-// newest one and there is room. Nothing may point into the bytes that it gives up.
-func (a *Arena[M]) Resize(r Ref, old, n int) bool {
+// Extend grows the record at r from old to n bytes, if it is the newest one and
+// there is room.
+func (a *Arena[M]) Extend(r Ref, old, n int) bool {
 	c := &a.chunks[r.Chunk()]
 	if r.Chunk() != int(a.open)-1 || r.Offset()+old != len(c.Data) || r.Offset()+n > cap(c.Data) {
 		return false
@@ -159,6 +162,12 @@ func (a *Arena[M]) Free(r Ref, n int) {
 	if c.dead == len(c.Data) {
 		a.drop(r.Chunk())
 	}
+}
+
+// Reuse takes back n bytes that were freed in r's chunk. Nothing may point into them.
+func (a *Arena[M]) Reuse(r Ref, n int) {
+	c := &a.chunks[r.Chunk()]
+	c.dead, a.dead, a.live = c.dead-n, a.dead-n, a.live+n
 }
 
 func (a *Arena[M]) drop(i int) {

@@ -174,7 +174,7 @@ func (w *snapshotWriter) saveChunk(c *keptChunk) {
 			value.EncodeAll(w.scratch[entry.Form], w.emit)
 		}
 		if l.stamped {
-			w.emit(value.Effect{Verb: value.Usage, N: int64(l.stamp(r).Load())})
+			w.emit(value.Effect{Verb: value.Usage, N: int64(r.stampAt(len(r)).Load())})
 		}
 		w.flushIfFull()
 	}

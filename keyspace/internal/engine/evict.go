@@ -110,7 +110,7 @@ func (st *store) sample(b *bound, spared *writtenKeys, v *victim) {
 		if b.OnlyTTL && c.Meta.timedKeys == 0 {
 			continue
 		}
-		for at, next := from, 0; at < len(c.Data); at = next {
+		for at, next := from, 0; at < len(c.Data); at = skipFiller(c.Data, next) {
 			r := record(c.Data[at:])
 			if next = at + st.lengthOf(r); r[0]&isFreed != 0 || b.OnlyTTL && r.deadline() == never {
 				continue

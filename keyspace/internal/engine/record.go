@@ -70,6 +70,9 @@ const (
 	hasTimes    = 1 << 6
 	isFreed     = 1 << 7
 
+	// filler is a byte between records, into which the one before may grow.
+	filler = isFreed
+
 	longKey = 1<<6 - 1
 	boxLen  = 8
 )
@@ -229,11 +232,18 @@ func (r record) stampAt(length int) *atomic.Uint64 {
 	return (*atomic.Uint64)(unsafe.Pointer(&r[length-8 : length][0]))
 }
 
+func skipFiller(chunk []byte, at int) int {
+	for at < len(chunk) && chunk[at] == filler {
+		at++
+	}
+	return at
+}
+
 // records yields the live records of a chunk, from an offset on, with their offsets.
 // Each is cut to its length.
 func (l layout) records(chunk []byte, from int) iter.Seq2[int, record] {
 	return func(yield func(int, record) bool) {
-		for at := from; at < len(chunk); {
+		for at := from; at < len(chunk); at = skipFiller(chunk, at) {
 			r := record(chunk[at:])
 			_, bodyEnd := r.bodyBounds()
 			if r = r[:l.length(r[0], bodyEnd)]; r[0]&isFreed == 0 && !yield(at, r) {
@@ -251,11 +261,9 @@ func (l layout) clone(chunk []byte) []byte {
 		copy(clone, chunk)
 		return clone
 	}
-	for at := 0; at < len(chunk); {
-		n := l.lengthOf(chunk[at:])
-		copy(clone[at:], chunk[at:at+n-8])
-		l.stamp(clone[at:]).Store(l.stamp(chunk[at:]).Load())
-		at += n
+	clone = clone[:0]
+	for _, r := range l.records(chunk, 0) {
+		clone = binary.NativeEndian.AppendUint64(append(clone, r[:len(r)-8]...), r.stampAt(len(r)).Load())
 	}
 	return clone
 }

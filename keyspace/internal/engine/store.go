@@ -112,12 +112,18 @@ func (st *store) put(key string, hash uint64, old place, e *Entry, s *summary) p
 	}
 	// A reader may still hold the text of an old record.
 	inPlace := old.rec != nil && old.rec.form() != value.TextForm && (old.rec[0]^flags)&isBoxed == 0 &&
-		(n == oldLen || st.arena.Resize(old.ref, oldLen, n))
+		(n == oldLen || st.resize(old, oldLen, n))
 	if inPlace {
 		p.rec = st.arena.At(p.ref)
 	} else {
-		p = st.alloc(n)
-		p.rec.writeKey(key)
+		spare := 0
+		if old.rec != nil && n > oldLen && e.Form.Editable() && e.Box == nil { // it may well grow again
+			spare = (n/8 + 16) &^ 7
+		}
+		p = st.alloc(n + spare)
+		if p.rec.writeKey(key); spare > 0 {
+			st.resize(p, n+spare, n)
+		}
 	}
 	if e.Box != nil {
 		st.box(p, slot[:], e.Box, inPlace)
@@ -137,6 +143,22 @@ func (st *store) put(key string, hash uint64, old place, e *Entry, s *summary) p
 		st.free(old.ref, oldLen)
 	}
 	return p
+}
+
+// resize changes the length of a record where it is, if there is room.
+func (st *store) resize(p place, old, n int) bool {
+	switch {
+	case n < old:
+		for i := range p.rec[n:old] {
+			p.rec[n+i] = filler
+		}
+		st.arena.Free(p.ref, old-n)
+	case n <= len(p.rec) && skipFiller(p.rec[:n], old) == n:
+		st.arena.Reuse(p.ref, n-old)
+	default:
+		return st.arena.Extend(p.ref, old, n)
+	}
+	return true
 }
 
 // box keeps v with the chunk of p, and writes where into slot.

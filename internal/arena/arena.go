@@ -102,7 +102,7 @@ func (a *Arena[M]) makeRoom(n int) int {
 	}
 	full := min(max(32*n, minChunk), maxChunk)
 	if a.dead > 0 { // records are being replaced, and a large chunk would be copied for each few
-		full = min(full, max(a.live/8, maxShared))
+		full = min(full, max(a.live/8, minChunk))
 	}
 	if a.open > 0 && len(a.chunks[a.open-1].Data)+n > full {
 		if data := a.chunks[a.open-1].Data; cap(data)-len(data) > len(data)/16 {

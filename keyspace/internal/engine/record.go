@@ -277,7 +277,7 @@ func (l layout) weigh(r record) int64 {
 
 func (r record) weigh(bodyAt, length int) int64 {
 	const indexShare, boxSlot = 10, 18
-	n := int64(length + length>>3 + indexShare)
+	n := int64(length)*37>>5 + indexShare
 	if r[0]&isBoxed != 0 {
 		n += boxSlot + int64(order.Uint64(r[bodyAt:])>>16)
 	}

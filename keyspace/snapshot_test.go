@@ -17,7 +17,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/cinnabar/cinnabar/bitmap"
 	"github.com/cinnabar/cinnabar/keyspace"
+	"github.com/cinnabar/cinnabar/list"
 )
 
 func saved(db *keyspace.DB) []byte {
@@ -105,6 +107,64 @@ func TestASnapshotLoadsUnderTheBoundItFitted(t *testing.T) {
 	wantErr(t, "Load", errOf(keyspace.Load(bytes.NewReader(snapshot), keyspace.Options{MaxMemory: size / 2})), keyspace.ErrOutOfMemory)
 	if held := loaded(t, snapshot, keyspace.Options{MaxMemory: size / 2, Eviction: keyspace.AllKeysLRU}).Stats().Bytes; held > size/2 || held < size/4 {
 		t.Errorf("with eviction it holds %d bytes of %d", held, size/2)
+	}
+}
+
+// Values that are built at once, or in another order, come back larger.
+func TestAFullDBComesBackUnderItsOwnBound(t *testing.T) {
+	opts := keyspace.Options{MaxMemory: 1 << 20}
+	for what, write := range map[string]func(db *keyspace.DB, key string) error{
+		"bitmaps": func(db *keyspace.DB, key string) error { return errOf(db.BitOp(bitmap.OpOr, key, "bits")) },
+		"hashes":  func(db *keyspace.DB, key string) error { return errOf(db.Copy("hash", key)) },
+	} {
+		dir, durable := t.TempDir(), opts
+		durable.Sync = keyspace.SyncEverySecond
+		db := must(keyspace.Open(dir, durable))
+		must(db.RPush("ready", "a", "b", "c"))
+		for i := range 3000 {
+			must(db.SetBit("bits", uint32(i%300*997), true))
+			must(db.HSet("hash", keyspace.Field{Name: name("f", i), Value: "v"}))
+			must(db.HExpire("hash", time.Hour, name("f", i%300)))
+		}
+		for i := 0; write(db, name("k", i)) == nil; i++ {
+			continue
+		}
+		keys := must(db.DBSize())
+		drains := func(from string, db *keyspace.DB) {
+			equal(t, what+" from "+from, must(db.DBSize()), keys)
+			must2(db.LMove("ready", "running", list.Front, list.Back))
+			must2(db.LMove("running", "ready", list.Front, list.Back))
+		}
+		drains("a snapshot", loaded(t, saved(db), opts))
+		for _, from := range []string{"the log", "a compaction"} {
+			check(db.Close())
+			db = must(keyspace.Open(dir, durable))
+			drains(from, db)
+			check(db.Compact())
+		}
+		check(db.Close())
+		durable.MaxMemory /= 2
+		wantErr(t, what+" under half", errOf(keyspace.Open(dir, durable)), keyspace.ErrOutOfMemory)
+	}
+}
+
+func TestASaveThatPanicsKeepsNothing(t *testing.T) {
+	db := newDB(t, keyspace.Options{})
+	rewrite := func() {
+		for i := range 20_000 {
+			check(db.Set(name("k", i), noise(i, 100), 0))
+		}
+	}
+	rewrite()
+	rewrite()
+	before := liveHeap()
+	func() {
+		defer func() { equal(t, "the panic", recover(), any(errAbort)) }()
+		check(db.Save(writerFunc(func([]byte) (int, error) { panic(errAbort) })))
+	}()
+	rewrite()
+	if grown := liveHeap() - before; grown > 500<<10 {
+		t.Errorf("the heap has grown by %d bytes", grown)
 	}
 }
 

@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"math/rand/v2"
 	"runtime"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -85,6 +88,76 @@ func TestALongUpdateStallsOnlyItsOwnKeys(t *testing.T) {
 	eventually(t, "all keys to expire", func() bool { return db.Stats().Expiries == 10_000 })
 }
 
+func TestAViewStallsNoEviction(t *testing.T) {
+	db := newDB(t, keyspace.Options{MaxMemory: 200_000, Eviction: keyspace.AllKeysLRU})
+	sharing, others := byLock(db, "held", 20_000)
+	for _, key := range sharing {
+		check(db.Set(key, "the oldest", 0))
+	}
+	defer hold(func(fn func(*keyspace.Tx) error) error { return db.View([]string{"held"}, fn) })()
+	for _, key := range others {
+		check(db.Set(key, "0123456789abcdef", 0))
+	}
+	if bytes := db.Stats().Bytes; bytes > 200_000 {
+		t.Errorf("it holds %d bytes", bytes)
+	}
+}
+
+// Transactions take turns on two locks, so that Keys never finds both free.
+func TestARunOfTransactionsStallsOnlyItsOwnKeys(t *testing.T) {
+	db := newDB(t, keyspace.Options{})
+	_, others := byLock(db, "a", 2000)
+	held := []string{"a", others[0]}
+	check(db.MSet(keyspace.KeyValue{Key: held[0]}, keyspace.KeyValue{Key: held[1]}))
+	others = slices.DeleteFunc(others, func(key string) bool { return seal.EngineOf(db).ShardOf(key) == seal.EngineOf(db).ShardOf(held[1]) })
+	ends := []func(){hold(updateOf(db, held[0])), nil}
+	var stop atomic.Bool
+	var reader sync.WaitGroup
+	reader.Go(func() {
+		for !stop.Load() {
+			must(db.Keys("none"))
+		}
+	})
+	for turn := 1; turn <= 30; turn++ {
+		for _, key := range others {
+			check(db.Set(key, "v", 0))
+		}
+		next := make(chan func())
+		go func() { next <- hold(updateOf(db, held[turn%2])) }()
+		time.Sleep(time.Millisecond)
+		ends[1-turn%2]()
+		ends[turn%2] = <-next
+	}
+	stop.Store(true)
+	ends[0]()
+	reader.Wait()
+}
+
+// The MGet may hold one lock while it waits for the transaction, which wants that one.
+func TestCallsInsideTransactionsNeverHang(t *testing.T) {
+	db := newDB(t, keyspace.Options{})
+	_, others := byLock(db, "a", 8)
+	var wg sync.WaitGroup
+	stop := time.Now().Add(time.Duration(sized(300, 20_000)) * time.Millisecond)
+	for _, work := range []func() error{
+		func() error { return errOf(db.MGet(append([]string{"a"}, others...)...)) },
+		func() error {
+			return db.Update([]string{"a"}, func(*keyspace.Tx) error { return db.Set(others[rand.IntN(len(others))], "v", 0) })
+		},
+	} {
+		for range 2 {
+			wg.Go(func() {
+				for time.Now().Before(stop) {
+					if err := work(); err != nil {
+						wantErr(t, "the call", err, keyspace.ErrDeadlock)
+					}
+				}
+			})
+		}
+	}
+	wg.Wait()
+}
+
 func TestViewAllStallsNoReader(t *testing.T) {
 	db := newDB(t, keyspace.Options{})
 	check(db.Set("due", "v", 20*time.Millisecond))
@@ -132,6 +205,7 @@ func TestCallingTheDBInsideItsTransactionIsAnError(t *testing.T) {
 			}
 		}
 		wantErr(t, "Set in a View", db.View([]string{"k"}, func(*keyspace.Tx) error { return db.Set("k", "w", 0) }), keyspace.ErrDeadlock)
+		wantErr(t, "Save in a ViewAll", db.ViewAll(func(*keyspace.Tx) error { return db.Save(io.Discard) }), keyspace.ErrDeadlock)
 		equal(t, "the key", get(&db.Commands, "k"), "v")
 	})
 }

@@ -124,7 +124,9 @@ func TestCommandsAfterTheEnd(t *testing.T) {
 	}
 }
 
-func TestBadInput(t *testing.T) {
+func TestBadInput(t *testing.T) { synctest.Test(t, testBadInput) } // a dump has idle times
+
+func testBadInput(t *testing.T) {
 	const lowest, highest = "-9223372036854775808", "9223372036854775807"
 	db := open(t, keyspace.Options{})
 	refill(t, db)

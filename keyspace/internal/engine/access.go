@@ -77,7 +77,7 @@ func (a *Access) readWithOp(key string, kind value.Kind, f func(Entry, int64)) e
 		k := op.Handle(key)
 		entry, err := k.Read(kind)
 		if entry != nil {
-			entry.bytes = op.engine.layout.weigh(k.rec)
+			entry.bytes = op.engine.layout.weigh(k.at.rec)
 			f(*entry, op.micros/1000)
 		}
 		return err

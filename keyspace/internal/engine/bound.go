@@ -18,12 +18,13 @@ type Policy struct {
 // evict, and eviction then follows outside its locks.
 type bound struct {
 	Policy
-	max   int64
-	keys  *atomic.Int64
-	bytes atomic.Int64  // of all keys, as committed
-	fixed atomic.Int64  // of keys that cannot be evicted, with what open Ops have reserved
-	tick  atomic.Uint64 // the time in usage stamps
-	swept atomic.Int64  // when an eviction last found nothing expired
+	max    int64
+	loaded int64 // the fixed bytes after recovery, which may be more
+	keys   *atomic.Int64
+	bytes  atomic.Int64  // of all keys, as committed
+	fixed  atomic.Int64  // of keys that cannot be evicted, with what open Ops have reserved
+	tick   atomic.Uint64 // the time in usage stamps
+	swept  atomic.Int64  // when an eviction last found nothing expired
 }
 
 // reserve is how far past the bound it may go to move what is there, without
@@ -64,8 +65,8 @@ func (k *Key) charge(before weight) {
 	g.fixed += st.fixed - before.fixed
 	switch {
 	case !st.stamped:
-	case k.rec != nil && st.bound.evictable(k.rec.deadline()):
-		g.written.set(k.hash, st.weigh(k.rec))
+	case k.at.rec != nil && st.bound.evictable(k.at.rec.deadline()):
+		g.written.set(k.hash, st.weigh(k.at.rec))
 	default:
 		g.written.set(k.hash, 0)
 	}
@@ -104,7 +105,7 @@ func (op *Op) admit() error {
 func (b *bound) admit(g *growth) bool {
 	limit := b.max
 	if g.moves {
-		limit += b.reserve()
+		limit = max(limit, b.loaded) + b.reserve()
 	}
 	for g.fixed > g.reserved {
 		fixed := b.fixed.Load()

@@ -62,16 +62,22 @@ func (e *Engine) Snapshot(atInstant func() error, write func(effects []byte) err
 		return err
 	}
 	w := snapshotWriter{engine: e, write: write}
-	for i, c := range captures {
-		if c != nil {
-			w.saveShard(&e.shards[i], c)
-		}
+	if e.bound != nil {
+		w.emit(value.Effect{Verb: value.Bound, N: e.bound.max})
 	}
+	defer func() { // if write panics, writers must not go on keeping chunks for it
+		w.err = ErrClosed
+		w.saveShards(&captures)
+	}()
+	w.saveShards(&captures)
 	w.flush()
 	return w.err
 }
 
 func (e *Engine) beginCaptures(atInstant func() error) (captures [shardCount]*capture, err error) {
+	if e.inCallback() { // where it would wait behind a writer that waits for the callback
+		return captures, ErrDeadlock
+	}
 	op := e.newOp(reading) // enough to keep commits out, and no reader looks at captures
 	if err := op.lockAll(); err != nil {
 		return captures, err
@@ -101,6 +107,7 @@ func (e *Engine) beginCaptures(atInstant func() error) (captures [shardCount]*ca
 type snapshotWriter struct {
 	engine  *Engine
 	write   func([]byte) error
+	kept    []keptChunk // taken from a capture, and not yet saved
 	pending value.Effects
 	scratch [value.Forms]value.Value
 	err     error
@@ -126,6 +133,15 @@ func (w *snapshotWriter) flushIfFull() {
 // chunksPerLock is how many chunks a snapshot copies under one hold of a lock.
 const chunksPerLock = 8
 
+func (w *snapshotWriter) saveShards(captures *[shardCount]*capture) {
+	for i, c := range captures {
+		if c != nil {
+			w.saveShard(&w.engine.shards[i], c)
+			captures[i] = nil
+		}
+	}
+}
+
 func (w *snapshotWriter) saveShard(s *shard, c *capture) {
 	for next, ended := 0, false; !ended; {
 		s.mu.RLock()
@@ -138,18 +154,17 @@ func (w *snapshotWriter) saveShard(s *shard, c *capture) {
 				c.keep(next, len(c.store.arena.Chunk(next).Data))
 			}
 		}
-		kept := c.kept
+		w.kept = append(w.kept, c.kept...)
 		if c.kept, ended = nil, next == c.chunks || w.err != nil; ended {
 			c.store.captures = slices.DeleteFunc(c.store.captures, func(other *capture) bool { return other == c })
 		}
 		w.engine.capturing.Unlock()
 		s.mu.RUnlock()
-		for i := range kept {
-			w.saveChunk(&kept[i])
-			kept[i] = keptChunk{}
+		for len(w.kept) > 0 {
+			w.saveChunk(&w.kept[0])
+			w.kept[0], w.kept = keptChunk{}, w.kept[1:]
 		}
 	}
-	*c = capture{}
 }
 
 func (w *snapshotWriter) saveChunk(c *keptChunk) {

@@ -23,13 +23,13 @@ type Log interface {
 // of the command, whose changes have been taken back if it has one.
 func (op *Op) commit(err error) error {
 	e, j := op.engine, &op.journal
-	if !j.Undoable && len(j.Effects)+len(op.touched) == 0 { // nothing hangs on it
+	if !j.Undoable && len(j.Effects)+len(op.touched) == 0 && op.unswept() == nil { // nothing hangs on it
 		op.settle()
 		op.release()
 		return err
 	}
 	position, logErr := op.publish()
-	if logErr != nil {
+	if err == nil {
 		err = logErr
 	}
 	m, grown, unswept := op.mode, op.growth.bytes, op.unswept()
@@ -66,6 +66,11 @@ func (op *Op) publish() (position uint64, err error) {
 		if position, err = e.log.append(j.Effects, op.upkeep); err != nil {
 			op.rollBack(savepoint{})
 		}
+	} else if e.log != nil && op.mode == writing && !op.upkeep {
+		err = e.log.catchUp() // a Del may have found its work done by an eviction that waits there
+	}
+	if op.swollen != nil {
+		op.tighten()
 	}
 	if op.settle(); e.bound != nil {
 		e.bound.commit(&op.growth)

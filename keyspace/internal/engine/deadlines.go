@@ -32,7 +32,7 @@ func (k *Key) expire(limit int) (removed int) {
 	op := k.op
 	k.read()
 	// A listener is told of each element, even if they take the key with them.
-	if op.passed(k.entry.deadline) || op.passed(k.rec.end()) && !op.engine.listeners.any() {
+	if op.passed(k.entry.deadline) || op.passed(k.at.rec.end()) && !op.engine.listeners.any() {
 		k.drop(value.Expired)
 		return 1
 	}
@@ -67,8 +67,8 @@ func (op *Op) sweep(s *shard) (more bool) {
 		c.Meta.due = value.Stamp(next)
 		for _, ref := range due {
 			k := op.keyAt(st.at(int(ref)))
-			if budget -= k.expire(max(budget, 1)); k.rec != nil {
-				st.watch(k.ref, k.rec.due())
+			if budget -= k.expire(max(budget, 1)); k.at.rec != nil {
+				st.watch(k.at.ref, k.at.rec.due())
 			}
 		}
 		budget -= 16 // for reading the chunk
@@ -82,8 +82,8 @@ func (op *Op) sweep(s *shard) (more bool) {
 
 // sweepShard is [Op.sweep] in an Op of its own, if lock can get the shard.
 func (e *Engine) sweepShard(index uint8, lock func(*shard, mode) bool) (more, locked bool) {
-	op, s := e.newOp(writing), &e.shards[index]
-	if op.upkeep = true; !op.lockShard(index, lock) {
+	op, s := e.beginUpkeep(index, lock), &e.shards[index]
+	if op == nil {
 		s.unswept.Store(true)
 		return false, false
 	}
@@ -94,13 +94,13 @@ func (e *Engine) sweepShard(index uint8, lock func(*shard, mode) bool) (more, lo
 	return more, true
 }
 
-// sweep reclaims a batch from each shard that no transaction holds, and reports
+// sweep reclaims a batch from each shard that is free, and reports
 // whether any of those has more.
 func (e *Engine) sweep() (more bool) {
 	now := e.clock.millis()
 	for i := range e.shards {
 		if e.shards[i].earliest.Load() < now {
-			left, _ := e.sweepShard(uint8(i), (*shard).lockUnlessBusy)
+			left, _ := e.sweepShard(uint8(i), (*shard).lockIfFree)
 			more = more || left
 		}
 	}
@@ -117,7 +117,7 @@ func (op *Op) unswept() (indexes []uint8) {
 	return indexes
 }
 
-// catchUp sweeps for an Op of mode m that has left those shards, since transactions
+// catchUp sweeps for an Op of mode m that has left those shards, since other Ops
 // could keep the sweep out for ever. Views overlap, so each waits a moment for
 // the others, once for each time that the sweep has come.
 func (e *Engine) catchUp(indexes []uint8, m mode) {
@@ -142,7 +142,7 @@ func (op *Op) staleShards(scope Scope) (indexes []uint8) {
 	if indexes == nil || scope.AllKeys || slices.ContainsFunc(scope.Keys, func(key string) bool {
 		k := op.Key(key)
 		k.find()
-		return k.rec != nil && op.passed(k.rec.due()) && !op.passed(k.rec.end())
+		return k.at.rec != nil && op.passed(k.at.rec.due()) && !op.passed(k.at.rec.end())
 	}) {
 		return indexes
 	}

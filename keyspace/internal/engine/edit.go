@@ -20,7 +20,7 @@ func (k *Key) Journal() *value.Journal { return &k.op.journal }
 // primitives until EndEdit. It returns nil if the key is of another kind, or is
 // missing and not to be created.
 func (k *Key) BeginEdit(form value.Form, create bool) (value.Value, error) {
-	if k.exists() && k.rec.form() == form {
+	if k.exists() && k.at.rec.form() == form {
 		k.read()
 		return k.beginEdit(form), nil
 	}
@@ -38,21 +38,21 @@ func (k *Key) BeginEdit(form value.Form, create bool) (value.Value, error) {
 func (k *Key) beginEdit(form value.Form) value.Value {
 	op, j := k.op, &k.op.journal
 	ed := &op.edit
-	if k.rec == nil {
+	if k.at.rec == nil {
 		k.entry = Entry{deadline: never}
 	}
 	if ed.inScratch = k.entry.Box == nil || k.entry.Form != form; ed.inScratch {
 		ed.value = op.scratchOf(form, k.entry.Stored)
 	} else {
 		ed.value = k.entry.Box
-		if k.shard.store.preserve(k.ref.Chunk()); op.engine.dumps.any() {
+		if k.shard.store.preserve(k.at.ref.Chunk()); op.engine.dumps.any() {
 			op.holdDumps(ed.value)
 		}
 	}
 	ed.undoable, ed.effects, ed.firstUndo = j.Undoable, len(j.Effects), len(j.Undos)
 	if j.Undoable = j.Undoable && !ed.inScratch; j.Listened {
 		heading := value.Effect{Verb: value.Edit, Name: k.name, M: int64(form)}
-		if k.rec == nil {
+		if k.at.rec == nil {
 			heading.Verb = value.Create
 		}
 		j.Note(heading)
@@ -86,7 +86,7 @@ func (k *Key) EndEdit(outcome Outcome) {
 	op, j := k.op, &k.op.journal
 	ed, v, adds := &op.edit, op.edit.value, op.growth.adds
 	ed.value, j.Undoable = nil, ed.undoable
-	if j.Changes == ed.changes || ed.inScratch && (outcome == Failed || k.rec == nil && v.Empty()) {
+	if j.Changes == ed.changes || ed.inScratch && (outcome == Failed || k.at.rec == nil && v.Empty()) {
 		j.Effects = j.Effects[:ed.effects]
 		if ed.inScratch {
 			op.leaveScratch(v)
@@ -96,9 +96,9 @@ func (k *Key) EndEdit(outcome Outcome) {
 	limit := value.InlineMax
 	if !ed.inScratch {
 		if j.Undoable {
-			op.steps = append(op.steps, step{name: k.name, hash: k.hash, edited: v, firstUndo: ed.firstUndo, summary: k.rec.summary()})
+			op.steps = append(op.steps, step{name: k.name, hash: k.hash, edited: v, firstUndo: ed.firstUndo, summary: k.at.rec.summary()})
 		}
-		if s := summarize(v); int64(s.size) == k.entry.bytes && s.first == never && k.rec[0]&hasTimes == 0 {
+		if s := summarize(v); int64(s.size) == k.entry.bytes && s.first == never && k.at.rec[0]&hasTimes == 0 {
 			k.changed(k.shard.store.weight)
 		} else {
 			k.refresh(&s)
@@ -151,8 +151,8 @@ func (op *Op) leaveScratch(v value.Value) (kept bool) {
 
 // refresh accounts for a change within the key's box.
 func (k *Key) refresh(s *summary) {
-	if (s.first != never) == (k.rec[0]&hasTimes != 0) {
-		k.annotate(k.rec.deadline(), s)
+	if (s.first != never) == (k.at.rec[0]&hasTimes != 0) {
+		k.annotate(k.at.rec.deadline(), s)
 	} else {
 		k.read()
 		k.place(&k.entry, s)

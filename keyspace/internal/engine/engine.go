@@ -73,6 +73,9 @@ func (e *Engine) Close() error {
 		}
 		return err
 	}
+	if e.log != nil {
+		_ = e.log.catchUp() // or else the next Open expires and evicts afresh
+	}
 	e.closed.Store(true)
 	e.alarm.stop()
 	for i := range e.shards {

@@ -24,22 +24,26 @@ type victim struct {
 // those that the write has just written. It stops well past the bytes that the
 // write owes, so as not to wait for a larger one. It returns its place in the log.
 func (e *Engine) evict(owed int64, spared *writtenKeys) (position uint64) {
-	b := e.bound
+	const patience = 4
+	b, lock, misses := e.bound, (*shard).lockIfFree, 0
 	for owed = 2*min(owed, b.max) + 1024; owed > 0 && b.bytes.Load() > b.max; {
 		if e.sweepForRoom() {
 			continue
 		}
-		v := e.choose(spared, (*shard).lockUnlessBusy)
-		if v.candidates == 0 {
-			v = e.choose(spared, e.lockPatiently)
+		v := e.choose(spared, lock)
+		var op *Op
+		if v.candidates > 0 {
+			op = e.beginUpkeep(e.ShardOf(v.key), lock)
 		}
-		if v.candidates == 0 {
-			break
+		if op == nil {
+			if misses++; misses > patience {
+				break
+			} else if misses == patience { // nothing else can go, so it must wait
+				lock = e.lockPatiently
+			}
+			continue
 		}
-		op := e.newOp(writing)
-		if op.upkeep = true; !op.lockShard(e.ShardOf(v.key), e.lockPatiently) {
-			break
-		}
+		lock, misses = (*shard).lockIfFree, 0
 		op.evict(v)
 		owed += op.growth.bytes
 		position = max(position, op.commitUpkeep())
@@ -61,7 +65,7 @@ func (e *Engine) sweepForRoom() (swept bool) {
 	}
 	for i := range e.shards {
 		for more := e.shards[i].earliest.Load() < now; more; {
-			if more, _ = e.sweepShard(uint8(i), (*shard).lockUnlessBusy); b.bytes.Load() <= b.max {
+			if more, _ = e.sweepShard(uint8(i), (*shard).lockIfFree); b.bytes.Load() <= b.max {
 				return true
 			}
 		}

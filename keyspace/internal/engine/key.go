@@ -20,11 +20,9 @@ type Key struct {
 
 	// The result of the last look-up, good while the shard keeps its version.
 	version uint32
-	located
-	entry Entry // as Entry last returned it
+	at      place
+	entry   Entry // as Entry last returned it
 }
-
-type located = place
 
 // Key returns a handle on a key whose shard op holds.
 func (op *Op) Key(name string) Key { return op.keyOf(name, op.engine.seed.Hash(name)) }
@@ -49,7 +47,7 @@ func (op *Op) open(k *Key, name string, hash uint64) {
 func (op *Op) keyAt(p place) Key {
 	k := op.Key(p.rec.key())
 	k.used = true
-	k.located, k.version = p, k.shard.version
+	k.at, k.version = p, k.shard.version
 	return k
 }
 
@@ -69,7 +67,7 @@ func (k *Key) Entry() *Entry {
 		return nil
 	}
 	k.read()
-	if k.rec[0]&hasTimes != 0 && k.op.passed(k.rec.due()) {
+	if k.at.rec[0]&hasTimes != 0 && k.op.passed(k.at.rec.due()) {
 		k.entry.Stored = k.op.withoutExpired(k.entry.Stored)
 	}
 	return &k.entry
@@ -80,25 +78,25 @@ func (k *Key) exists() bool {
 	if k.version != k.shard.version {
 		k.locate()
 	}
-	return k.rec != nil
+	return k.at.rec != nil
 }
 
 func (k *Key) locate() {
 	k.find()
 	switch {
-	case k.rec == nil || k.rec[0]&(hasDeadline|hasTimes) == 0 || !k.op.passed(k.rec.due()):
+	case k.at.rec == nil || k.at.rec[0]&(hasDeadline|hasTimes) == 0 || !k.op.passed(k.at.rec.due()):
 	case k.op.mode == writing:
 		k.expire(math.MaxInt)
-	case k.op.passed(k.rec.end()):
-		k.rec = nil
+	case k.op.passed(k.at.rec.end()):
+		k.at.rec = nil
 	}
 }
 
 // find looks the key up, expired or not.
-func (k *Key) find() { k.located, k.version = k.shard.store.find(k.name, k.hash), k.shard.version }
+func (k *Key) find() { k.at, k.version = k.shard.store.find(k.name, k.hash), k.shard.version }
 
 // read sets k.entry from the record just found.
-func (k *Key) read() { k.rec.read(&k.entry, &k.shard.store.state(k.ref).boxes) }
+func (k *Key) read() { k.at.rec.read(&k.entry, &k.shard.store.state(k.at.ref).boxes) }
 
 // Lookup is Entry for a command that needs a value of the given kind.
 func (k *Key) Lookup(kind value.Kind) (*Entry, error) {
@@ -113,7 +111,7 @@ func (k *Key) Lookup(kind value.Kind) (*Entry, error) {
 func (k *Key) Read(kind value.Kind) (*Entry, error) {
 	entry, err := k.Lookup(kind)
 	if kind != value.AnyKind {
-		k.shard.countRead(k.rec != nil)
+		k.shard.countRead(k.at.rec != nil)
 		k.use()
 	}
 	return entry, err

@@ -29,6 +29,7 @@ type Op struct {
 
 	resized     bool           // whether its shards' totals may have changed
 	removed     bool           // whether the journal may have an expiry or an eviction
+	swollen     []string       // keys in which a rollback has left much room
 	touched     []string       // changed keys that may have waiters
 	dumps       map[*dump]bool // those that it has locked
 	views       map[value.Value]value.Value
@@ -94,44 +95,17 @@ func (op *Op) lockWhere(wanted func(*shard) bool) error {
 	return op.lock()
 }
 
-// retreats is how often an Op gives way to transactions before it insists.
-const retreats = 8
-
-// lock takes the wanted shards in index order, so that no two Ops deadlock. It
-// lets go of them all while it waits for a transaction, whose stall would
-// otherwise spread to them. If it fails, op is finished.
-func (op *Op) lock() error {
-	for i, retreated := 0, 0; i < len(op.held); i++ {
-		s := op.shard(op.held[i])
-		if s.try(op.mode) || s.lockUnlessBusy(op.mode) {
-			continue
-		}
-		retreat := i > 0 && retreated < retreats
-		if retreat {
-			op.unlock(op.held[:i])
-			i, retreated = 0, retreated+1
-		}
-		if err := op.engine.lock(s, op.mode); err != nil {
-			op.unlock(op.held[:i])
-			op.recycle()
-			return err
-		}
-		if retreat {
-			s.unlock(op.mode)
-			i = -1
-		}
+// beginUpkeep returns an Op that may expire or evict keys in a shard, if lock can get that.
+func (e *Engine) beginUpkeep(index uint8, lock func(*shard, mode) bool) *Op {
+	if !lock(&e.shards[index], writing) {
+		return nil
 	}
-	return op.begin()
-}
-
-// lockShard is lock for one shard, unless a transaction has it. If not, op is finished.
-func (op *Op) lockShard(index uint8, lock func(*shard, mode) bool) bool {
-	if !lock(op.shard(index), op.mode) {
-		op.recycle()
-		return false
+	op := e.newOp(writing)
+	op.upkeep = true
+	if op.want(index); op.begin() != nil {
+		return nil
 	}
-	op.want(index)
-	return op.begin() == nil
+	return op
 }
 
 // begin starts an Op that has its locks.
@@ -163,7 +137,7 @@ func (op *Op) release() {
 func (op *Op) recycle() {
 	op.engine, op.upkeep, op.micros, op.held = nil, false, 0, op.held[:0]
 	k := &op.key
-	k.shard, k.name, k.rec, k.entry.Inline, k.entry.Box = nil, "", nil, nil, nil
+	k.shard, k.name, k.at.rec, k.entry.Inline, k.entry.Box = nil, "", nil, nil, nil
 	if op.views != nil {
 		op.views = nil
 	}

@@ -20,6 +20,7 @@ type recovery struct {
 	name    []byte // of the last key, which outlives its effect
 
 	bounded, newKeysOnly bool
+	fitted               int64 // the bound that the data was written under, or 0
 }
 
 // BoundRecovery makes Replay keep within the bound as it goes. That suits a
@@ -74,12 +75,15 @@ func (e *Engine) Apply(effect *value.Effect) error {
 			return value.ErrBadEffect
 		}
 		v := r.op.edit.value
-		if r.op.journal.Changes++; r.bounded && r.op.journal.Changes%256 == 0 && int64(v.Size()) > e.bound.tolerated() {
+		if r.op.journal.Changes++; r.bounded && r.op.journal.Changes%256 == 0 && int64(v.Size())/2 > r.tolerated() {
 			return ErrOutOfMemory
 		}
 		return v.Apply(*effect)
 	}
-	if r.endEdit(); effect.Verb == value.Usage {
+	if r.endEdit(); effect.Verb == value.Bound {
+		r.fitted = effect.N
+		return nil
+	} else if effect.Verb == value.Usage {
 		if k := &r.op.key; k.op != nil && e.layout.stamped {
 			k.restoreStamp(uint64(effect.N))
 			e.bound.tick.Store(max(e.bound.tick.Load(), uint64(effect.N)&tickMask))
@@ -142,6 +146,9 @@ func (r *recovery) applyToKey(k *Key, effect *value.Effect) error {
 
 func (r *recovery) endEdit() {
 	if r.editing {
+		if ed := &r.op.edit; ed.inScratch && r.engine.bound != nil && ed.value.Size() > 4*value.InlineMax {
+			r.op.scratch[ed.value.Form()], ed.value = nil, ed.value.Clone() // without the room that it grew into
+		}
 		r.op.key.EndEdit(Edited)
 		r.editing = false
 	}
@@ -157,19 +164,25 @@ func (r *recovery) endKey() error {
 	}
 	op.held, op.growth = op.held[:0], growth{}
 	if r.bounded && r.engine.bound.bytes.Load() > r.engine.bound.max {
-		return r.engine.fit()
+		return r.fit()
 	}
 	return nil
 }
 
-// tolerated is the most that may be loaded. Rebuilt, a database may come out a
-// little larger than it was, and a full one must load under the bound that it had.
-func (b *bound) tolerated() int64 { return b.max + min(b.max/16+b.reserve(), b.max/4) }
+// tolerated is the most that may be loaded. Rebuilt, the data may come out larger
+// than it was, and must still load under a bound that it has fitted.
+func (r *recovery) tolerated() int64 {
+	b := r.engine.bound
+	if r.fitted > 0 && r.fitted <= b.max {
+		return math.MaxInt64
+	}
+	return b.max + min(b.max/16+b.reserve(), b.max/4)
+}
 
-// fit brings a recovered Engine within its bound.
-func (e *Engine) fit() error {
-	b := e.bound
-	if e.sweepForRoom(); b.fixed.Load() > b.tolerated() {
+// fit brings the Engine within its bound.
+func (r *recovery) fit() error {
+	e, b := r.engine, r.engine.bound
+	if e.sweepForRoom(); b.fixed.Load() > r.tolerated() {
 		return fmt.Errorf("%w: the data takes over %d bytes, and MaxMemory is %d", ErrOutOfMemory, b.fixed.Load(), b.max)
 	}
 	for before := int64(math.MaxInt64); b.Evict && b.bytes.Load() < before; {
@@ -195,12 +208,17 @@ func (e *Engine) Start(log Log) error {
 	for e.keys.Load() > 0 && e.sweep() {
 		continue
 	}
+	bound := value.Effect{Verb: value.Bound}
 	if e.bound != nil {
-		if err := e.fit(); err != nil {
+		if err := r.fit(); err != nil {
 			return err
 		}
+		bound.N, e.bound.loaded = e.bound.max, e.bound.fixed.Load()
 	}
 	if log != nil {
+		if bound.N != r.fitted {
+			_, _ = e.log.append(bound.Append(nil), true) // upkeep is never refused
+		}
 		e.log.Log = log
 		_ = e.log.catchUp() // or else before the first write
 	}

@@ -89,8 +89,8 @@ func (k *Key) SetDeadline(deadline int64) {
 	if entry.deadline == deadline {
 		return
 	}
-	summary := k.rec.summary()
-	if entry.deadline = deadline; k.rec[0]&hasDeadline == 0 {
+	summary := k.at.rec.summary()
+	if entry.deadline = deadline; k.at.rec[0]&hasDeadline == 0 {
 		k.replace(&entry, &summary)
 	} else {
 		k.remember()
@@ -112,7 +112,7 @@ func (k *Key) transfer(dst *Key, verb value.Verb) error {
 	}
 	dst.exists()
 	entry := *k.Entry()
-	summary := k.rec.summary()
+	summary := k.at.rec.summary()
 	if entry.Box != nil && verb == value.Copy {
 		entry.Box = entry.Box.Clone()
 		summary.size = entry.Box.Size()
@@ -130,7 +130,7 @@ func (k *Key) transfer(dst *Key, verb value.Verb) error {
 // replace puts entry in place of the one just looked up. The zero Entry deletes it.
 func (k *Key) replace(entry *Entry, s *summary) {
 	k.remember()
-	if k.place(entry, s); k.op.engine.bound != nil && k.rec != nil {
+	if k.place(entry, s); k.op.engine.bound != nil && k.at.rec != nil {
 		k.op.growth.adds = true
 		k.use()
 	}
@@ -145,10 +145,10 @@ func (k *Key) place(entry *Entry, s *summary) {
 	}
 	before := st.weight
 	if entry.Form == value.NoForm {
-		st.remove(k.hash, k.located)
-		k.rec, k.op.resized = nil, true
-	} else if !st.overwrite(k.located, entry, s) {
-		k.located, k.op.resized = st.put(k.name, k.hash, k.located, entry, s), true
+		st.remove(k.hash, k.at)
+		k.at.rec, k.op.resized = nil, true
+	} else if !st.overwrite(k.at, entry, s) {
+		k.at, k.op.resized = st.put(k.name, k.hash, k.at, entry, s), true
 	}
 	k.changed(before)
 }
@@ -157,7 +157,7 @@ func (k *Key) place(entry *Entry, s *summary) {
 func (k *Key) annotate(deadline int64, s *summary) {
 	st := k.shard.store
 	before := st.weight
-	st.annotate(k.located, deadline, s)
+	st.annotate(k.at, deadline, s)
 	k.op.resized = true
 	k.changed(before)
 }

@@ -72,13 +72,26 @@ func (s *shard) spin(m mode) bool {
 	return false
 }
 
+// lockIfFree never gets in line, where a transaction could be ahead of it. It is
+// for work that many keys wait for, and that can go on elsewhere.
+func (s *shard) lockIfFree(m mode) bool {
+	for i := 0; i < 4 && s.transactions.Load() == 0; i++ {
+		if s.spin(m) {
+			return true
+		}
+		runtime.Gosched()
+	}
+	return false
+}
+
 // lockUnlessBusy locks s unless a transaction has it. That may take any time, and
-// whoever waits for it to write keeps the readers out meanwhile.
+// whoever waits for it to write keeps the readers out meanwhile. Nor does it wait
+// inside a transaction, for which the holder may be waiting.
 func (s *shard) lockUnlessBusy(m mode) bool {
 	if s.spin(m) {
 		return true
 	}
-	if s.transactions.Load() > 0 {
+	if s.transactions.Load() > 0 || inAnyCallback() {
 		return false
 	}
 	s.block(m)
@@ -101,8 +114,8 @@ const deadlockAfter = 500 * time.Millisecond
 // lock waits for s, unless that could be waiting for the caller itself.
 func (e *Engine) lock(s *shard, m mode) error {
 	switch {
-	case s.lockUnlessBusy(m):
-	case !inAnyCallback() || !e.inCallback():
+	case s.spin(m):
+	case !e.inCallback():
 		s.block(m)
 	case !s.poll(m, deadlockAfter):
 		return ErrDeadlock
@@ -143,6 +156,9 @@ func inAnyCallback() bool {
 // inCallback tells e's callbacks from those of other engines, unless the stack is
 // too deep to be printed whole.
 func (e *Engine) inCallback() bool {
+	if !inAnyCallback() { // which is much quicker to find out
+		return false
+	}
 	stack := debug.Stack()
 	return bytes.Contains(stack, fmt.Appendf(nil, "callBack(%p", e)) || bytes.Contains(stack, []byte("frames elided"))
 }

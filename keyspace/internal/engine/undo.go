@@ -47,7 +47,6 @@ func (op *Op) conclude(sp savepoint, err error) error {
 }
 
 func (op *Op) rollBack(sp savepoint) {
-	var swollen []string
 	for i := len(op.steps) - 1; i >= sp.steps; i-- {
 		st := &op.steps[i]
 		if st.stores != nil {
@@ -62,15 +61,12 @@ func (op *Op) rollBack(sp savepoint) {
 		}
 		op.journal.RollBack(st.edited, st.firstUndo)
 		if k.refresh(&st.summary); st.edited.Size() > st.summary.size+st.summary.size/slack {
-			swollen = append(swollen, st.name)
+			op.swollen = append(op.swollen, st.name)
 		}
 	}
 	clear(op.steps[sp.steps:])
 	op.steps, op.journal.Effects = op.steps[:sp.steps], op.journal.Effects[:sp.effects]
 	op.touched, op.afterCommit = op.touched[:sp.touched], op.afterCommit[:sp.afterCommit]
-	if sp.steps == 0 { // or earlier steps might point to the values
-		op.tighten(swollen)
-	}
 }
 
 // A rollback charges a collection as before, if it has kept no more than 1/slack
@@ -78,16 +74,18 @@ func (op *Op) rollBack(sp savepoint) {
 const slack = 16
 
 // tighten rebuilds the collections that have kept more, which costs no more than
-// a multiple of the writes that made the room.
-func (op *Op) tighten(keys []string) {
+// a multiple of the writes that made the room. Nothing can be undone afterwards.
+func (op *Op) tighten() {
+	keys := op.swollen
+	op.swollen = nil
 	slices.Sort(keys)
 	for _, name := range slices.Compact(keys) {
 		k := op.Key(name)
-		if k.find(); k.rec == nil || k.rec[0]&isBoxed == 0 || !k.rec.form().Editable() {
+		if k.find(); k.at.rec == nil || k.at.rec[0]&isBoxed == 0 || !k.at.rec.form().Editable() {
 			continue
 		}
 		k.read()
-		rebuilt, s := k.entry.Form.New(), k.rec.summary()
+		rebuilt, s := k.entry.Form.New(), k.at.rec.summary()
 		value.EncodeAll(k.entry.Box, func(e value.Effect) { _ = rebuilt.Apply(e) }) // it takes its own effects
 		if rebuilt = rebuilt.Clone(); rebuilt.Size() < k.entry.Box.Size() {
 			k.entry.Box = rebuilt
@@ -109,16 +107,16 @@ func (k *Key) remember() {
 func (k *Key) addStep() {
 	op := k.op
 	op.steps = append(op.steps, step{name: k.name, hash: k.hash})
-	if k.rec == nil {
+	if k.at.rec == nil {
 		return
 	}
 	st := &op.steps[len(op.steps)-1]
-	k.rec.read(&st.old, &k.shard.store.state(k.ref).boxes)
-	if st.summary = k.rec.summary(); st.old.Box == nil && st.old.Form != value.TextForm {
+	k.at.rec.read(&st.old, &k.shard.store.state(k.at.ref).boxes)
+	if st.summary = k.at.rec.summary(); st.old.Box == nil && st.old.Form != value.TextForm {
 		op.saved = append(op.saved, st.old.Inline...)
 		st.old.Inline = op.saved[len(op.saved)-len(st.old.Inline):]
 	}
 	if l := op.engine.layout; l.stamped {
-		st.stamp = l.stamp(k.rec).Load()
+		st.stamp = l.stamp(k.at.rec).Load()
 	}
 }

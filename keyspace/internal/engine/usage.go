@@ -19,15 +19,15 @@ const (
 
 // use tells the eviction policy of the key just looked up, once for each handle.
 func (k *Key) use() {
-	if e := k.op.engine; e.layout.stamped && !k.used && k.rec != nil {
+	if e := k.op.engine; e.layout.stamped && !k.used && k.at.rec != nil {
 		k.used = true
-		e.bound.use(e.layout.stamp(k.rec), k.op.mode)
+		e.bound.use(e.layout.stamp(k.at.rec), k.op.mode)
 	}
 }
 
 func (k *Key) restoreStamp(stamp uint64) {
-	if l := k.op.engine.layout; l.stamped && k.rec != nil {
-		l.stamp(k.rec).Store(stamp)
+	if l := k.op.engine.layout; l.stamped && k.at.rec != nil {
+		l.stamp(k.at.rec).Store(stamp)
 	}
 }
 

@@ -39,6 +39,7 @@ const (
 	Copy        Verb = 12 // as Rename, but Text stays
 	Flush       Verb = 13 // every key goes
 	Usage       Verb = 14 // in a snapshot: N says how the key before has been used
+	Bound       Verb = 15 // from here on, the keys have fitted a MaxMemory of N, or none if 0
 )
 
 // Verbs on the element Name of a hash, set or sorted set.

@@ -104,10 +104,8 @@ func (a *Arena[M]) makeRoom(n int) int {
 	if a.dead > 0 { // records are being replaced, and a large chunk would be copied for each few
 		full = min(full, max(a.live/8, minChunk))
 	}
-	if a.open > 0 && len(a.chunks[a.open-1].Data)+n > full {
-		if data := a.chunks[a.open-1].Data; cap(data)-len(data) > len(data)/16 {
-			a.resize(int(a.open-1), len(data))
-		}
+	if a.openIsEmpty() || a.open > 0 && len(a.chunks[a.open-1].Data)+n > full {
+		a.Trim()
 		a.open = 0
 	}
 	if a.open == 0 {
@@ -155,12 +153,31 @@ func (a *Arena[M]) Extend(r Ref, old, n int) bool {
 	return true
 }
 
-// Free gives up the n bytes at r. A chunk goes, with its Meta, when its last record does.
-func (a *Arena[M]) Free(r Ref, n int) {
+// Free gives up the n bytes at r, and reports whether they were the last of their
+// chunk. That then goes, with its Meta. The open one may stay for a while, since
+// adding and removing one record would otherwise make a chunk each time.
+func (a *Arena[M]) Free(r Ref, n int) (emptied bool) {
 	c := &a.chunks[r.Chunk()]
 	c.dead, a.dead, a.live = c.dead+n, a.dead+n, a.live-n
-	if c.dead == len(c.Data) {
+	if emptied = c.dead == len(c.Data); emptied && r.Chunk() != int(a.open)-1 {
 		a.drop(r.Chunk())
+	}
+	if a.openIsEmpty() && (a.Wasteful() || a.capacity > 2*a.live+minChunk/2) {
+		a.drop(int(a.open) - 1)
+	}
+	return emptied
+}
+
+func (a *Arena[M]) openIsEmpty() bool {
+	return a.open > 0 && a.chunks[a.open-1].dead == len(a.chunks[a.open-1].Data)
+}
+
+// Trim gives back the room that is waiting for new records.
+func (a *Arena[M]) Trim() {
+	if a.openIsEmpty() {
+		a.drop(int(a.open) - 1)
+	} else if i := int(a.open) - 1; i >= 0 && cap(a.chunks[i].Data)-len(a.chunks[i].Data) > len(a.chunks[i].Data)/16 {
+		a.resize(i, len(a.chunks[i].Data))
 	}
 }
 

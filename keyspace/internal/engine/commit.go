@@ -103,7 +103,9 @@ func (op *Op) settleShards() {
 	for _, index := range op.held {
 		s := op.shard(index)
 		if s.store.arena.Wasteful() {
-			s.store.compact()
+			if s.store.compact(); op.upkeep && s.store.arena.Len() == 1 { // it may not be written again
+				s.store.arena.Trim()
+			}
 			s.version++
 		}
 		if s.store.bytes != s.bytes.Load() {

@@ -207,9 +207,8 @@ func (st *store) free(ref arena.Ref, n int) {
 		from, _ := r.bodyBounds()
 		st.state(ref).boxes[order.Uint16(r[from:])] = nil
 	}
-	st.arena.Free(ref, n)
-	if i := ref.Chunk(); st.stamped && arena.Ref(st.hand.Load()).Chunk() == i && (i >= st.arena.Len() || st.arena.Chunk(i).Data == nil) {
-		st.hand.Store(uint32(arena.RefTo(i, 0)))
+	if st.arena.Free(ref, n) && arena.Ref(st.hand.Load()).Chunk() == ref.Chunk() {
+		st.hand.Store(uint32(arena.RefTo(ref.Chunk(), 0)))
 	}
 }
 

@@ -27,7 +27,7 @@ func editString[R any](c *Commands, key string, f func(k *engine.Key, s value.St
 //
 // Cost: O(1), or O(n) once it has been edited in place. Redis: GET.
 func (c *Commands) Get(key string) (val string, ok bool, err error) {
-	err = c.access.Read(key, value.StringKind, func(e engine.Entry, _ int64) { val, ok = value.StringOf(e.Value()).Text(), true })
+	err = c.access.Read(key, value.StringKind, func(e engine.Entry, _ int64) { val, ok = e.Text(), true })
 	return val, ok, err
 }
 
@@ -210,7 +210,7 @@ func (c *Commands) MGet(keys ...string) ([]Maybe[string], error) {
 		for i, key := range keys {
 			k := op.Key(key)
 			if e, _ := k.Read(value.StringKind); e != nil {
-				values[i] = maybe(value.StringOf(e.Value()).Text(), true)
+				values[i] = maybe(e.Text(), true)
 			}
 		}
 		return values, nil

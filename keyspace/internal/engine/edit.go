@@ -115,7 +115,7 @@ func (k *Key) EndEdit(outcome Outcome) {
 		k.drop(removalFor(outcome))
 	case inline:
 		first, last := v.Deadlines()
-		k.entry.Stored = value.Stored{Form: v.Form(), Inline: data}
+		k.entry.Form, k.entry.Inline, k.entry.Box = v.Form(), data, nil
 		k.replace(&k.entry, &summary{first: first, last: last})
 	case ed.inScratch || replacement != nil:
 		if ed.inScratch && op.leaveScratch(v) {

@@ -19,11 +19,11 @@ func (k *Key) PutText(text string, deadline int64) error {
 }
 
 func (k *Key) putText(text string, deadline int64) {
-	entry, summary := Entry{Stored: value.StoreText(text), deadline: deadline}, plain
-	if entry.Box != nil {
-		summary.size = entry.Box.Size()
+	entry, s := Entry{deadline: deadline}, &plain
+	if entry.SetText(text); entry.Box != nil {
+		s = &summary{never, never, entry.Box.Size()}
 	}
-	k.replace(&entry, &summary)
+	k.replace(&entry, s)
 }
 
 // PutCounter makes the key an integer.
@@ -32,7 +32,9 @@ func (k *Key) PutCounter(n, deadline int64) error {
 		return err
 	}
 	k.exists()
-	k.replace(&Entry{Stored: value.StoreCounter(&k.op.counter, n), deadline: deadline}, &plain)
+	entry := Entry{deadline: deadline}
+	entry.SetCounter(&k.op.counter, n)
+	k.replace(&entry, &plain)
 	k.op.journal.Note(value.Effect{Verb: value.PutCounter, Name: k.name, N: value.Stamp(deadline), M: n})
 	return nil
 }

@@ -17,7 +17,9 @@ type Journal struct {
 // callFunc is the verb of an undo that is a function. N is its index.
 const callFunc Verb = 0
 
-// Note records a change.
+// Note records a change. Inlined, it would copy e through memory, which stalls.
+//
+//go:noinline
 func (j *Journal) Note(e Effect) {
 	if j != nil {
 		if j.Changes++; j.Listened {
@@ -30,6 +32,8 @@ func (j *Journal) Note(e Effect) {
 func (j *Journal) Undoing() bool { return j != nil && j.Undoable }
 
 // Undo records the effect that takes a change back. Its strings must never change.
+//
+//go:noinline
 func (j *Journal) Undo(inverse Effect) {
 	if j.Undoing() {
 		j.Undos = append(j.Undos, inverse)

@@ -4,29 +4,40 @@ import (
 	"encoding/binary"
 	"strings"
 	"unsafe"
+
+	"github.com/cinnabar/cinnabar/internal/arena"
 )
 
 // textInlineMax is the length of the longest string that is stored with its key.
 const textInlineMax = 1023
 
-// StoreText returns text as a key holds it. Inline points into text.
-func StoreText(text string) Stored {
+// SetText makes a zero Stored hold text. Inline points into text.
+func (s *Stored) SetText(text string) {
 	if len(text) <= textInlineMax {
-		return Stored{Form: TextForm, Inline: readOnly(text)}
+		s.Form, s.Inline = TextForm, readOnly(text)
+	} else {
+		s.Form, s.Box = LongForm, &Text{text: strings.Clone(text)}
 	}
-	return Stored{Form: LongForm, Box: &Text{text: strings.Clone(text)}}
+}
+
+// Text returns all of a string.
+func (s *Stored) Text() string {
+	if s.Form == TextForm {
+		return arena.Text(s.Inline)
+	}
+	return StringOf(*s).Text()
 }
 
 func readOnly(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
 
-// StoreCounter returns n as a key holds it, in room.
-func StoreCounter(room *[8]byte, n int64) Stored {
+// SetCounter makes a zero Stored hold n, in room.
+func (s *Stored) SetCounter(room *[8]byte, n int64) {
 	binary.LittleEndian.PutUint64(room[:], uint64(n))
-	return Stored{Form: CounterForm, Inline: room[:]}
+	s.Form, s.Inline = CounterForm, room[:]
 }
 
 // Counter returns the integer of a CounterForm.
-func (s Stored) Counter() int64 { return int64(binary.LittleEndian.Uint64(s.Inline)) }
+func (s *Stored) Counter() int64 { return int64(binary.LittleEndian.Uint64(s.Inline)) }
 
 // Text is a long string that has not been edited.
 type Text struct {

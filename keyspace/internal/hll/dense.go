@@ -45,12 +45,10 @@ func higherOf(a, b uint64) uint64 {
 func hasTooHigh(w uint64) bool { return higherOf(w, maxRank*lowBits) != maxRank*lowBits }
 
 // toDense returns a sparse value as a dense one.
-func toDense(sparse []byte) []byte {
-	dense := make([]byte, denseLen)
-	copy(dense, sparse[:headerLen])
-	dense[encodingAt] = 0
-	for u := range sparseUpdates(sparse) {
-		u.raiseIn(dense[u.window():])
+func toDense(sparse []byte) ([]byte, error) {
+	var un Union
+	if err := un.addSparse(sparse); err != nil {
+		return nil, err
 	}
-	return dense
+	return un.denseAfter(sparse[:headerLen]), nil
 }

@@ -2,7 +2,6 @@ package hll
 
 import (
 	"encoding/binary"
-	"iter"
 	"math/bits"
 	"slices"
 )
@@ -99,21 +98,6 @@ func skipRuns(v []byte, at, passed, index int) (_, _ int) {
 	return at, passed
 }
 
-// sparseUpdates yields the registers that are not zero, in order.
-func sparseUpdates(v []byte) iter.Seq[Update] {
-	return func(yield func(Update) bool) {
-		for at, index := headerLen, 0; at < len(v); {
-			r := runAt(v, at)
-			for i := 0; r.rank > 0 && i < r.n; i++ {
-				if !yield(Update{index + i, r.rank}) {
-					return
-				}
-			}
-			at, index = at+r.size, index+r.n
-		}
-	}
-}
-
 // Marks are where some runs of a sparse value start, so that an Add reads only its
 // part of the value. The zero Marks are right for any value.
 type Marks [8]struct{ at, first uint16 } // at counts from the end of the header
@@ -177,10 +161,10 @@ func addSparse(v []byte, u Update, marks *Marks, room *Room) (Splice, error) {
 	with = appendRun(appendRun(with, 1, u.rank), first+old.n-1-u.index, old.rank)
 	next := at + old.size
 	if growth := len(with) - (next - previous); u.rank > maxSparseRank || growth > 0 && len(v)+growth > maxSparseLen {
-		if err := Check(v); err != nil {
+		dense, err := toDense(v)
+		if err != nil {
 			return Splice{}, err
 		}
-		dense := toDense(v)
 		u.raiseIn(dense[u.window():])
 		return Splice{0, len(v), dense}, nil
 	}

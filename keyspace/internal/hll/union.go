@@ -14,12 +14,11 @@ type Union struct {
 
 // Add merges v into un, which is of no more use after an error.
 func (un *Union) Add(v []byte) error {
-	if err := Check(v); err != nil {
+	if err := checkHeader(v); err != nil {
 		return err
 	}
 	if !isDense(v) {
-		un.addSparse(v)
-		return nil
+		return un.addSparse(v)
 	}
 	un.dense = true
 	var seen uint64
@@ -35,15 +34,30 @@ func (un *Union) Add(v []byte) error {
 	return nil
 }
 
-func (un *Union) addSparse(v []byte) {
-	for u := range sparseUpdates(v) {
-		g, shift := &un.groups[uint(u.index)/groupLen], uint(u.index)%groupLen*denseBits
-		old := *g >> shift & denseMask
-		rank := max(old, uint64(u.rank)) & denseMask
-		*g ^= (old ^ rank) << shift
-		un.ranks[old]--
-		un.ranks[rank]++
+func (un *Union) addSparse(v []byte) error {
+	index := 0
+	for at := headerLen; at < len(v); {
+		r := runAt(v, at)
+		if at, index = at+r.size, index+r.n; index > registers {
+			break
+		}
+		for i := index - r.n; r.rank > 0 && i < index; i++ {
+			un.raise(uint(i), uint64(r.rank))
+		}
 	}
+	if index != registers {
+		return ErrCorrupt
+	}
+	return nil
+}
+
+func (un *Union) raise(index uint, rank uint64) {
+	g, shift := &un.groups[index/groupLen], index%groupLen*denseBits
+	old := *g >> shift & denseMask
+	rank = max(old, rank) & denseMask
+	*g ^= (old ^ rank) << shift
+	un.ranks[old]--
+	un.ranks[rank]++
 }
 
 // Count estimates how many distinct elements the values have seen between them.
@@ -63,14 +77,20 @@ func (un *Union) Count() (int64, error) {
 // Store returns a copy of v, which is Empty or was added to un, raised to the union.
 func (un *Union) Store(v []byte) []byte {
 	if !un.dense {
-		if v = un.raiseSparse(slices.Clone(v)); !isDense(v) {
-			v[staleAt] |= stale
-			return v
-		}
+		v = un.raiseSparse(slices.Clone(v))
 	}
+	if un.dense || isDense(v) {
+		v = un.denseAfter(v[:headerLen])
+	}
+	v[staleAt] |= stale
+	return v
+}
+
+// denseAfter returns the union as a dense value, with the rest of a header.
+func (un *Union) denseAfter(header []byte) []byte {
 	dense := new([denseLen + 2]byte) // the last group is written as a whole word too
-	copy(dense[:], v[:headerLen])
-	dense[encodingAt], dense[staleAt] = 0, v[staleAt]|stale
+	copy(dense[:], header)
+	dense[encodingAt] = 0
 	for g, w := range &un.groups {
 		binary.LittleEndian.PutUint64(dense[headerLen+g*denseBits:], w)
 	}
@@ -84,7 +104,7 @@ func (un *Union) raiseSparse(v []byte) []byte {
 	for g, w := range &un.groups {
 		for i := groupLen * g; w != 0; i, w = i+1, w>>denseBits {
 			if rank := byte(w & denseMask); rank != 0 {
-				change, _ := addSparse(v, Update{i, rank}, &marks, &room) // v has passed Check
+				change, _ := addSparse(v, Update{i, rank}, &marks, &room) // v was whole when it was added
 				if v = change.Apply(v); isDense(v) {
 					return v
 				}

@@ -11,6 +11,7 @@ import (
 )
 
 // A Cursor is a place among a page's items, row after row. It holds until the page changes.
+// Declare one before a loop: as a loop's own variable, it is copied at every turn.
 type Cursor struct {
 	page    Page
 	at, tag int // the offsets of the item's payload and tag

@@ -70,7 +70,8 @@ func (l *List) Encode(cursor uint64, emit func(Effect)) (next uint64) {
 	var text []byte
 	from := int(cursor)
 	l.walk(from, from+min(l.Len()-from, mostItems), false, func(r run) bool {
-		for c, left := r.page.Seek(r.from, 0), r.to-r.from; left > 0; left-- {
+		c := r.page.Seek(r.from, 0)
+		for range r.to - r.from {
 			text = c.Append(text[:0])
 			emit(Effect{Verb: Push, Text: arena.Text(text), N: int64(list.Back)})
 			c.Next()

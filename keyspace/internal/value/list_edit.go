@@ -59,7 +59,8 @@ func (r *pageRow) join(k int) bool {
 	}
 	var block packed.Block
 	items := make([]packed.Item, right.data.Len())
-	for c, i := right.data.Seek(0, 0), 0; i < len(items); i++ {
+	c := right.data.Seek(0, 0)
+	for i := range items {
 		items[i] = packed.Text(c.Text(&block))
 		c.Next()
 	}

@@ -46,7 +46,8 @@ func (l *List) Range(from, to int) []string {
 	l.walk(from, to, false, func(r run) bool {
 		var block packed.Block
 		block.Grow(r.page.TextSize(r.from, r.to))
-		for c, left := r.page.Seek(r.from, 0), r.to-r.from; left > 0; left-- {
+		c := r.page.Seek(r.from, 0)
+		for range r.to - r.from {
 			items = append(items, c.Text(&block))
 			c.Next()
 		}

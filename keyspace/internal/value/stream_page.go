@@ -233,7 +233,8 @@ func readRun[F StreamField](r streamRun, fields []F, text *packed.Block, each fu
 		names = append(names, next())
 	}
 	c.Skip(r.from.row - int(p.names))
-	for at := r.from; at.index < r.to.index; {
+	at := r.from
+	for at.index < r.to.index {
 		first, before := len(fields), at.fields
 		id, named := p.step(&at)
 		for i := range at.fields - before {

@@ -114,7 +114,8 @@ func ReadEntries[E any, F StreamField](s *Stream, q StreamRange, entry func(Stre
 func (s *Stream) IDs(first StreamID) iter.Seq[StreamID] {
 	return func(yield func(StreamID) bool) {
 		for p := range s.pagesFrom(first) {
-			for at := p.seek(first); at.index < int(p.count); {
+			at := p.seek(first)
+			for at.index < int(p.count) {
 				if id, _ := p.step(&at); !yield(id) {
 					return
 				}

@@ -134,7 +134,8 @@ func (z *ZSet) each(from, to int, yield func(at int, member string, score float6
 	}
 	var block packed.Block
 	block.Grow(z.page.TextSize(from, to))
-	for c := z.page.Seek(from, 0); from < to; from++ {
+	c := z.page.Seek(from, 0)
+	for ; from < to; from++ {
 		member := c.Text(&block)
 		if c.Next(); !yield(from, member, c.Float()) {
 			return
@@ -213,7 +214,8 @@ func (p *Picker) Pick(at int) (member string, score float64) {
 
 // AppendScores appends the scores of a set that has no large form, in order.
 func (z *ZSet) AppendScores(scores []float64) []float64 {
-	for c, left := z.page.Seek(0, 0), z.page.Len(); left > 0; left-- {
+	c := z.page.Seek(0, 0)
+	for range z.page.Len() {
 		c.Next()
 		scores = append(scores, c.Float())
 		c.Next()

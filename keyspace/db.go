@@ -127,17 +127,16 @@ func (db *DB) start(opts Options) error {
 	if db.log != nil {
 		log = db.log
 	}
-	if err := db.engine.Start(log); err != nil || opts.OnRemove == nil {
-		return err
+	if opts.OnRemove != nil {
+		db.engine.OnRemove(func(key string, evicted bool) {
+			if evicted {
+				opts.OnRemove(key, Evicted)
+			} else {
+				opts.OnRemove(key, Expired)
+			}
+		})
 	}
-	db.engine.OnRemove(func(key string, evicted bool) {
-		if evicted {
-			opts.OnRemove(key, Evicted)
-		} else {
-			opts.OnRemove(key, Expired)
-		}
-	})
-	return nil
+	return db.engine.Start(log)
 }
 
 // Close waits for running commands, frees every key and releases blocked

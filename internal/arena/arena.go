@@ -204,7 +204,9 @@ func (a *Arena[M]) drop(i int) {
 }
 
 // Wasteful reports whether it is time to empty a [Arena.Victim].
-func (a *Arena[M]) Wasteful() bool { return a.dead > minWaste && a.dead*wasteRatio > a.live || a.gappy() }
+func (a *Arena[M]) Wasteful() bool {
+	return a.dead > minWaste && a.dead*wasteRatio > a.live || a.gappy()
+}
 
 func (a *Arena[M]) gappy() bool { return len(a.chunks) > 2*int(a.used)+8 }
 

@@ -15,7 +15,6 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer db.Close()
 
 	type User struct{ Name string }
 	users, err := cache.New(db, cache.Options[User]{Prefix: "user:", TTL: time.Hour, Jitter: 0.1})

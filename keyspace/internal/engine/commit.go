@@ -78,8 +78,8 @@ func (op *Op) publish() (position uint64, err error) {
 	if len(j.Effects) > 0 {
 		op.announce()
 	}
-	for _, f := range op.afterCommit { // a rollback has dropped them
-		f()
+	for i := 0; i < len(op.afterCommit) && err == nil; i++ { // a rollback has dropped them
+		op.afterCommit[i]()
 	}
 	if len(op.dumps) > 0 {
 		op.releaseDumps()

@@ -66,7 +66,7 @@ func (op *Op) announce() {
 		default:
 			continue
 		}
-		if e.removals.report.Load() != nil {
+		if e.removals.report != nil {
 			e.queueRemoval(&effect)
 		}
 	}
@@ -74,15 +74,16 @@ func (op *Op) announce() {
 
 // removals is the backlog of OnRemove. A goroutine runs while there is one.
 type removals struct {
-	report  atomic.Pointer[func(key string, evicted bool)]
+	report  func(key string, evicted bool)
 	charged atomic.Int64
 	mu      sync.Mutex
 	backlog value.Effects
 	running bool
 }
 
-// OnRemove sets the function that hears of expiries and evictions, in order.
-func (e *Engine) OnRemove(f func(key string, evicted bool)) { e.removals.report.Store(&f) }
+// OnRemove comes before Start, and sets the function that hears of expiries and
+// evictions after it, in order.
+func (e *Engine) OnRemove(f func(key string, evicted bool)) { e.recovery.onRemove = f }
 
 func (e *Engine) queueRemoval(effect *value.Effect) {
 	r := &e.removals
@@ -131,7 +132,7 @@ func (e *Engine) reportRemovals() {
 		}
 	}()
 	for effect, ok := e.nextRemoval(); ok; effect, ok = e.nextRemoval() {
-		(*e.removals.report.Load())(strings.Clone(effect.Name), effect.Verb == value.Evicted)
+		e.removals.report(strings.Clone(effect.Name), effect.Verb == value.Evicted)
 	}
 	finished = true
 }

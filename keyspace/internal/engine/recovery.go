@@ -19,6 +19,7 @@ type recovery struct {
 	editing bool
 	name    []byte // of the last key, which outlives its effect
 
+	onRemove             func(key string, evicted bool)
 	bounded, newKeysOnly bool
 	fitted               int64 // the bound that the data was written under, or 0
 }
@@ -222,6 +223,7 @@ func (e *Engine) Start(log Log) error {
 		e.log.Log = log
 		_ = e.log.catchUp() // or else before the first write
 	}
+	e.removals.report = r.onRemove
 	e.expiries.Store(0)
 	e.evictions.Store(0)
 	e.resetAlarm()

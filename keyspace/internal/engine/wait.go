@@ -162,7 +162,8 @@ func (w *waiter) join(op *Op) {
 			if l = (&line{name: w.Line}); s.waiters == nil {
 				s.waiters = make(map[string][]*line)
 			}
-			s.waiters[strings.Clone(source)] = append(s.waiters[source], l)
+			key := strings.Clone(source)
+			s.waiters[key] = append(s.waiters[key], l)
 		}
 		w.places[source] = l.PushBack(w.signal)
 	}

@@ -20,13 +20,16 @@ func (un *Union) Add(v []byte) error {
 	if !isDense(v) {
 		return un.addSparse(v)
 	}
-	un.dense = true
 	var seen uint64
-	dense := (*[denseLen]byte)(v)
+	dense, first := (*[denseLen]byte)(v), !un.dense && un.ranks[0] == 0 // every register is still zero
 	for g := range &un.groups {
 		w := denseGroup(dense, g)
-		un.groups[g], seen = higherOf(w, un.groups[g]), seen|w
+		if seen |= w; !first {
+			w = higherOf(w, un.groups[g])
+		}
+		un.groups[g] = w
 	}
+	un.dense = true
 	// Only a rank of 32 or more can be too high, and it takes billions of elements to reach one.
 	if seen&topBits != 0 && slices.ContainsFunc(un.groups[:], hasTooHigh) {
 		return ErrCorrupt

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cinnabar/cinnabar/internal/number"
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
@@ -123,8 +124,10 @@ func (o SortOptions) page(n int) (from, to int) {
 // sortAsNumbers returns the elements with the ranks from from up to to.
 func sortAsNumbers(elements []string, from, to int) ([]string, error) {
 	n := len(elements)
-	room := append(make([]sortKey, 0, 32), make([]sortKey, 2*n)...) // a few stay on the stack
-	keys, spare := room[:n], room[n:]
+	room := sortRoom.Get().(*[]sortKey)
+	defer sortRoom.Put(room)
+	*room = slices.Grow((*room)[:0], 2*n)
+	keys, spare := (*room)[:n], (*room)[n:2*n]
 	for i, element := range elements {
 		score, ok := number.ParseFloat(element)
 		if !ok {
@@ -146,6 +149,9 @@ type sortKey struct {
 	number uint64 // the bits of its score, changed to sort as the scores do
 	index  int
 }
+
+// sortRoom spares the collector the keys, which take more memory than most results.
+var sortRoom = sync.Pool{New: func() any { return new([]sortKey) }}
 
 // sortKeys puts in their places the keys with the ranks from from up to to. It deals
 // the keys into buckets that divide the range of their numbers evenly, and then sorts

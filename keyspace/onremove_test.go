@@ -95,6 +95,7 @@ func TestAPanicInOnRemoveIsLoggedAndStrandsNobody(t *testing.T) {
 		time.Sleep(time.Second)
 		must(db.RPush("jobs", "job"))
 		wg.Wait()
+		synctest.Wait()
 		equal(t, "calls", calls, 2)
 	})
 	equal(t, "panics logged", strings.Count(log.String(), "the callback's own"), 2)

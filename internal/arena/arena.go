@@ -73,9 +73,12 @@ func (a *Arena[M]) At(r Ref) []byte { return a.chunks[r.Chunk()].Data[r.Offset()
 // Text returns bytes of a record as a string. They must never be written again.
 func Text(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
-// MemoryUsage returns the heap bytes that a holds.
+// MemoryUsage estimates the heap bytes that a holds. It counts about the average
+// waste and not today's, so that replacing records does not make it climb, which
+// would keep a full database from moving what it has.
 func (a *Arena[M]) MemoryUsage() int {
-	return a.capacity + cap(a.chunks)*int(unsafe.Sizeof(Chunk[M]{}))
+	waste := max(a.live/12, min(a.dead, minWaste))
+	return a.capacity - a.dead + waste + cap(a.chunks)*int(unsafe.Sizeof(Chunk[M]{}))
 }
 
 // Alloc returns room for a record of n bytes, where n is positive. Chunks start

@@ -17,7 +17,7 @@ type Texts struct {
 // Len returns the number of entries.
 func (t *Texts) Len() int { return t.refs.n }
 
-// MemoryUsage returns the heap bytes that t holds, leaving out t itself.
+// MemoryUsage estimates the heap bytes that t holds, leaving out t itself.
 func (t *Texts) MemoryUsage() int {
 	return t.refs.memoryUsage() + t.records.MemoryUsage() + t.index.MemoryUsage()
 }

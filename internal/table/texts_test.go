@@ -92,7 +92,7 @@ func TestTextsMemoryFollowsItsContents(t *testing.T) {
 	var texts table.Texts
 	for i := range uint32(60000) {
 		texts.Put(fmt.Sprintf("acct/%09x", i*2654435761))
-		if n := texts.Len(); n > 5000 && texts.MemoryUsage() > 31*n {
+		if n := texts.Len(); n > 5000 && texts.MemoryUsage() > 31*n+15*n/12 { // with the allowance for waste
 			t.Fatalf("%d names of 14 bytes take %d", n, texts.MemoryUsage())
 		}
 	}

@@ -153,8 +153,8 @@ func TestAFullStoreDrains(t *testing.T) {
 		noKeysAreLeft(t, store)
 	}
 	t.Run("DB", func(t *testing.T) {
-		db := closing(t, must(keyspace.New(keyspace.Options{MaxMemory: 256 << 10})))
-		q, jobs := open(db, options{}), 0
+		db := closing(t, must(keyspace.New(keyspace.Options{MaxMemory: 2 << 20}))) // so that the jobs' waste outgrows the reserve
+		q, jobs := open(db, options{MaxAttempts: 100}), 0                          // each pass retries half of them again
 		for errOf(q.Enqueue(strings.Repeat("x", 100))) == nil {
 			jobs++
 		}

@@ -107,13 +107,11 @@ func memoryRows(b *bench) {
 				c.CleanUp()
 				return c
 			})
-		var ring fastcache.Stats // which is outside the heap
 		index := f.weigh(func() any {
-			c := fill(newFastcache(b), n, func(c *fastcache.Cache, i int) { c.Set([]byte(key(i)), []byte(value(i))) })
-			c.UpdateStats(&ring)
-			return c
+			return fill(newFastcache(b), n, func(c *fastcache.Cache, i int) { c.Set([]byte(key(i)), []byte(value(i))) })
 		})
-		f.peers = append(f.peers, single("fastcache (no TTL)", goal{}, index+float64(ring.BytesSize)/float64(n)))
+		entry := 4 + len(key(0)) + len(value(0)) // in its ring, which is outside the heap
+		f.peers = append(f.peers, single("fastcache (no TTL)", goal{}, index+float64(entry)))
 		return f
 	})
 	row("list of 1M JSON log lines, which the servers compress, a line", func() *footprint {

@@ -56,6 +56,8 @@ func (q *Queue[T]) work(ctx context.Context, handle func(context.Context, *Job[T
 	for {
 		job, err := q.Claim(ctx)
 		switch {
+		case err == nil && ctx.Err() != nil: // claimed as the pool stopped, and too late to start
+			q.report(job, job.lease.release(0, 1))
 		case err == nil:
 			q.report(job, q.run(ctx, job, handle))
 		case ctx.Err() != nil || slices.ContainsFunc(lasting, func(target error) bool { return errors.Is(err, target) }):

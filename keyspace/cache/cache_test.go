@@ -149,7 +149,7 @@ func TestAWriteDuringALoadWins(t *testing.T) {
 
 func TestOthersGetTheValueWhenTheFirstCallerGivesUp(t *testing.T) {
 	teststore.Each(t, func(t *testing.T, store keyspace.Store) {
-		c := open(t, store, options{Lease: time.Minute})
+		c := open(t, store, options{Lease: time.Minute, OnError: func(error) {}}) // its last reply may come after the store closes
 		ctx, cancel := context.WithCancel(t.Context())
 		release := make(chan struct{})
 		_, err := c.GetOrLoad(ctx, "id", func(ctx context.Context) (string, error) {

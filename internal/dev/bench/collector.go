@@ -36,13 +36,19 @@ type collectorCost struct {
 	live, room float64 // room is the bytes that can be allocated between collections
 }
 
-// meter starts a turn. It first collects what others have left, if that is much.
+// meter starts a turn.
 func (c *collectorCost) meter() (owed func() time.Duration) {
-	before := readHeap()
-	if before.held-before.live > c.room/2 || c.resized(before) {
-		before = c.collect()
-	}
+	before := c.tidy()
 	return func() time.Duration { return c.charge(before, readHeap()) }
+}
+
+// tidy collects what others have left, if that is much.
+func (c *collectorCost) tidy() heapState {
+	h := readHeap()
+	if h.held-h.live > c.room/2 || c.resized(h) {
+		return c.collect()
+	}
+	return h
 }
 
 func (c *collectorCost) resized(h heapState) bool { return h.live > 1.5*c.live || h.live < c.live/1.5 }

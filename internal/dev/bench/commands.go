@@ -101,23 +101,59 @@ func (s *server) parse(line string) [][]string {
 	return nil
 }
 
-// commandRow races a command against every server that has it.
-func (b *bench) commandRow(subject string, on size, sp spec, setUp func() (db *keyspace.DB, draw func() []call)) {
+// A chore is untimed work that readies the data for a round.
+type chore struct {
+	ours func()
+	n    int // commands on a server
+	cmd  func(i int) command
+}
+
+// A dealer returns a round's calls, and the chores that must come before them.
+type dealer func() ([]call, []chore)
+
+// commandRow races a command against every server that has it. Each entrant does
+// its chores just before its turn, and rehearses a read on other arguments, so
+// that none finds the caches as another has left them.
+func (b *bench) commandRow(subject string, on size, sp spec, setUp func() (*keyspace.DB, dealer)) {
 	name, g := fmt.Sprintf("command %s %v: %s", subject, on, sp.method), times(1)
 	if slices.Contains(twiceAsFast, sp.method) {
 		g = times(2)
 	}
 	b.row(name, func() result {
-		db, draw := setUp()
-		r := newRace(b, draw, overCalls(func(c *call) int { check(sp.run(db, c)); return 0 }))
-		for _, s := range b.servers {
-			if steps := s.parse(sp.line); steps != nil {
-				r.entrants = append(r.entrants, entrant[call]{name: s.name, goal: g, unchecked: true,
-					run: func(calls []call) (time.Duration, int) {
-						k := len(steps)
-						return s.time(len(calls)*k, func(i int) command { return calls[i/k].command(steps[i%k]) }, nil)
-					}})
+		db, deal := setUp()
+		var chores []chore
+		var rehearsal []call
+		draw := func() (calls []call) {
+			if sp.effect == reads {
+				rehearsal, _ = deal()
 			}
+			calls, chores = deal()
+			return calls
+		}
+		r := newRace(b, draw, overCalls(func(c *call) int { check(sp.run(db, c)); return 0 })).after(func([]call) {
+			b.collector.tidy()
+			for _, c := range chores {
+				c.ours()
+			}
+			for i := range rehearsal {
+				check(sp.run(db, &rehearsal[i]))
+			}
+		})
+		for _, s := range b.servers {
+			steps := s.parse(sp.line)
+			if steps == nil {
+				continue
+			}
+			run := func(calls []call) (time.Duration, int) {
+				k := len(steps)
+				return s.time(len(calls)*k, func(i int) command { return calls[i/k].command(steps[i%k]) }, nil)
+			}
+			r.entrants = append(r.entrants, entrant[call]{name: s.name, goal: g, unchecked: true, run: run, prepare: func([]call) {
+				for _, c := range chores {
+					s.send(c.n, c.cmd, nil)
+				}
+				run(rehearsal)
+			}})
 		}
 		return b.tally(name, on, r.hurried().run())
 	})
@@ -131,23 +167,24 @@ func (f family) rows(b *bench, s size) {
 	source := sync.OnceValue(func() *plan { f.load(b, db(), "source", 0, n); return b.newPlan(f.shape, n) })
 	loadOther := sync.OnceFunc(func() { f.load(b, db(), "other", n/2, n) })
 	copyKey := func(i int) string { return "copy:" + strconv.Itoa(i) }
-	restore := func() {
+	restoration := func() chore {
 		copies := source().copies()
-		b.sendAll(copies, func(i int) command { return command{"COPY", "source", copyKey(i), "REPLACE"} })
-		for i := range copies {
-			must(db().CopyWith("source", copyKey(i), keyspace.CopyOptions{Replace: true}))
-		}
+		return chore{func() {
+			for i := range copies {
+				must(db().CopyWith("source", copyKey(i), keyspace.CopyOptions{Replace: true}))
+			}
+		}, copies, func(i int) command { return command{"COPY", "source", copyKey(i), "REPLACE"} }}
 	}
 	for _, sp := range f.specs {
-		b.commandRow(f.name, s, sp, func() (*keyspace.DB, func() []call) {
+		b.commandRow(f.name, s, sp, func() (*keyspace.DB, dealer) {
 			p := source()
 			if strings.Contains(sp.line, " other") {
 				loadOther()
 			}
 			must(db().Del("dst"))
 			b.sendAll(1, func(int) command { return command{"DEL", "dst"} })
-			return db(), func() []call {
-				calls := p.draw(sp.effect, restore)
+			return db(), func() (calls []call, chores []chore) {
+				calls = p.draw(sp.effect, func() { chores = append(chores, restoration()) })
 				for i := range calls {
 					c := &calls[i]
 					c.key, c.dst, c.counter = "source", "dst", sp.method
@@ -155,7 +192,7 @@ func (f family) rows(b *bench, s size) {
 						c.key = copyKey(c.copy)
 					}
 				}
-				return calls
+				return calls, chores
 			}
 		})
 	}

@@ -17,42 +17,46 @@ type keyStage struct {
 func keyRows(b *bench, s size) {
 	stage := sync.OnceValue(func() *keyStage {
 		k := &keyStage{plan: b.newPlan(plainShape, b.n(s)), db: b.newDB(keyspace.Options{})}
-		k.reload()
+		for _, c := range k.reload() {
+			c.ours()
+			b.sendAll(c.n, c.cmd)
+		}
 		return k
 	})
 	for _, sp := range keySpecs {
-		b.commandRow("keys", s, sp, func() (*keyspace.DB, func() []call) {
+		b.commandRow("keys", s, sp, func() (*keyspace.DB, dealer) {
 			k := stage()
-			return k.db, func() []call { return k.draw(sp) }
+			return k.db, func() ([]call, []chore) { return k.deal(sp) }
 		})
 	}
 }
 
-func (k *keyStage) set(n int, pair func(i int) (key, val string)) {
-	for i := range n {
-		key, val := pair(i)
-		check(k.db.Set(key, val, ttl))
-	}
-	k.b.sendAll(n, func(i int) command {
+func (k *keyStage) set(n int, pair func(i int) (key, val string)) chore {
+	return chore{func() {
+		for i := range n {
+			key, val := pair(i)
+			check(k.db.Set(key, val, ttl))
+		}
+	}, n, func(i int) command {
 		key, val := pair(i)
 		return command{"SET", key, val, "EX", int(ttl.Seconds())}
-	})
+	}}
 }
 
-func (k *keyStage) reload() {
-	k.b.flushServers()
-	check(k.db.FlushDB())
-	k.set(k.n, func(i int) (_, _ string) { return key(i), value(i) })
+func (k *keyStage) reload() []chore {
+	return []chore{
+		{func() { check(k.db.FlushDB()) }, 1, func(int) command { return command{"FLUSHALL", "SYNC"} }},
+		k.set(k.n, func(i int) (_, _ string) { return key(i), value(i) }),
+	}
 }
 
-// draw gives each write in a round a key of its own, in its first state.
-func (k *keyStage) draw(sp spec) []call {
+// deal gives each write in a round a key of its own, in its first state.
+func (k *keyStage) deal(sp spec) (calls []call, chores []chore) {
 	if sp.effect&destroys != 0 {
-		k.reload()
-		return make([]call, 1)
+		return make([]call, 1), k.reload()
 	}
 	ops := k.ops(sp.effect)
-	calls := generate(ops, func(j int) call {
+	calls = generate(ops, func(j int) call {
 		i := k.b.rand.IntN(k.n)
 		if sp.effect&writes != 0 {
 			if i = (k.written + j) % max(k.n, ops); i < k.n {
@@ -64,22 +68,23 @@ func (k *keyStage) draw(sp spec) []call {
 		return c
 	})
 	if sp.effect&writes == 0 {
-		return calls
+		return calls, nil
 	}
 	if ops > k.n {
 		k.b.note("A write to one of 1k keys or fewer runs among up to %d, since each call in a round needs its own.", 3*ops)
 	}
 	if k.written += ops; k.written > k.n {
-		k.set(ops, func(j int) (_, _ string) { return calls[j].key, calls[j].value })
+		chores = append(chores, k.set(ops, func(j int) (_, _ string) { return calls[j].key, calls[j].value }))
 	}
 	if strings.Contains(sp.line, "$counter") {
-		k.set(ops, func(j int) (_, _ string) { return calls[j].counter, "1000" })
+		chores = append(chores, k.set(ops, func(j int) (_, _ string) { return calls[j].counter, "1000" }))
 	}
 	if strings.Contains(sp.line, "$dst") {
-		k.b.sendAll(ops, func(j int) command { return command{"DEL", calls[j].dst} })
-		for j := range calls {
-			must(k.db.Del(calls[j].dst))
-		}
+		chores = append(chores, chore{func() {
+			for j := range calls {
+				must(k.db.Del(calls[j].dst))
+			}
+		}, ops, func(j int) command { return command{"DEL", calls[j].dst} }})
 	}
-	return calls
+	return calls, chores
 }

@@ -99,10 +99,14 @@ func (c *Commands) IncrByFloat(key string, delta float64) (float64, error) {
 }
 
 // decimalIn returns as much of a string as could be a number, or "0" for a missing key.
+// It holds until the key is written.
 func decimalIn(e *engine.Entry) string {
 	if e == nil {
 		return "0"
 	}
 	s := value.StringOf(e.Value())
-	return s.Slice(0, min(s.Len(), number.MaxDecimalLen+1))
+	if s.Len() <= number.MaxDecimalLen {
+		return s.Peek()
+	}
+	return s.Slice(0, number.MaxDecimalLen+1)
 }

@@ -35,8 +35,8 @@ type FieldDeadline struct {
 // An expirable is a collection whose elements may have deadlines.
 type expirable[T any] interface {
 	editable[T]
-	Deadline(name string) (deadline int64, ok bool)
-	SetDeadline(j *value.Journal, name string, deadline int64)
+	Find(name string) (at int, deadline int64)
+	SetDeadlineAt(j *value.Journal, at int, name string, deadline int64)
 	Remove(j *value.Journal, name string) bool
 }
 
@@ -54,8 +54,8 @@ func editEach[T any, V editable[T], R any](c *Commands, key string, how intent, 
 
 // expireElement is applyTo for a field or member.
 func expireElement[T any, V expirable[T]](x expiry, v V, k *engine.Key, name string, opts ExpireOptions) FieldOutcome {
-	old, ok := v.Deadline(name)
-	if !ok {
+	at, old := v.Find(name)
+	if at < 0 {
 		return FieldMissing
 	}
 	deadline, passed := x.resolve(k, old)
@@ -66,7 +66,7 @@ func expireElement[T any, V expirable[T]](x expiry, v V, k *engine.Key, name str
 		v.Remove(k.Journal(), name)
 		return FieldDeleted
 	}
-	v.SetDeadline(k.Journal(), name, deadline)
+	v.SetDeadlineAt(k.Journal(), at, name, deadline)
 	return FieldUpdated
 }
 

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/cinnabar/cinnabar/geo"
+	"github.com/cinnabar/cinnabar/internal/ranked"
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
 	"github.com/cinnabar/cinnabar/keyspace/internal/geokey"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
@@ -191,7 +192,7 @@ func (c *Commands) GeoSearchStoreWith(dst, src string, shape geo.Shape, opts Geo
 	if err != nil {
 		return 0, badArgument(src, err)
 	}
-	return storeZSet(c, dst, []string{src}, func(op *engine.Op) (*value.ZSet, error) {
+	return c.storePairs(dst, []string{src}, func(op *engine.Op) ([]value.Pair, error) {
 		z, err := lookupZSet(op, src)
 		if z == nil {
 			return nil, err
@@ -200,16 +201,16 @@ func (c *Commands) GeoSearchStoreWith(dst, src string, shape geo.Shape, opts Geo
 		if err != nil {
 			return nil, badArgument(src, err)
 		}
-		var b builder
-		for _, hit := range hits {
+		pairs := make([]value.Pair, len(hits))
+		for i, hit := range hits {
 			if opts.StoreDist != 0 {
 				hit.Score = float64(hit.Distance / opts.StoreDist)
 			}
 			if math.IsNaN(hit.Score) {
 				return nil, ErrNaN
 			}
-			b.Set(hit.Member, hit.Score)
+			pairs[i] = value.Pair{Member: hit.Member, Score: hit.Score}
 		}
-		return value.BuildZSet(&b), nil
+		return ranked.Sorted(pairs), nil
 	})
 }

@@ -73,9 +73,12 @@ func (c *Commands) HExists(key, name string) (ok bool, err error) {
 // HStrLen returns the length in bytes of a field's value.
 //
 // Cost: O(1). Redis: HSTRLEN.
-func (c *Commands) HStrLen(key, name string) (int, error) {
-	val, _, err := c.HGet(key, name)
-	return len(val), err
+func (c *Commands) HStrLen(key, name string) (n int, err error) {
+	err = readHash(c.forNames(name), key, func(h value.Hash) {
+		val, _ := h.Peek(name)
+		n = len(val)
+	})
+	return n, err
 }
 
 // HLen returns the number of fields.
@@ -109,8 +112,8 @@ func (c *Commands) HVals(key string) ([]string, error) {
 
 func allFields[R any](c *Commands, key string, parts value.Parts, f func(name, val string) R) (results []R, err error) {
 	err = readHash(c, key, func(h value.Hash) {
-		results = make([]R, h.Len())
-		h.Each(parts, func(i int, name, val string) { results[i] = f(name, val) })
+		results = make([]R, 0, h.Len())
+		h.Each(parts, func(_ int, name, val string) { results = append(results, f(name, val)) })
 	})
 	return results, err
 }
@@ -153,7 +156,7 @@ func (c *Commands) HIncrByFloat(key, name string, delta float64) (float64, error
 		return 0, badArgument(key, ErrOverflow)
 	}
 	return edit(c.forNames(name), key, create, func(h *value.Hash, j *value.Journal) (float64, error) {
-		text, ok := h.Get(name)
+		text, ok := h.Peek(name)
 		if !ok {
 			text = "0"
 		}
@@ -182,7 +185,7 @@ func (c *Commands) HRandFieldCount(key string, count int) (fields []Field, err e
 	}
 	err = readHash(c, key, func(h value.Hash) {
 		fields = make([]Field, 0, randomLen(count, h.Len()))
-		h.Sample(count, value.NamesAndTexts, func(name, val string) { fields = append(fields, Field{name, val}) })
+		h.Sample(count, value.NamesAndTexts, func(_ int, name, val string) { fields = append(fields, Field{name, val}) })
 	})
 	return fields, err
 }

@@ -18,21 +18,30 @@ type ScanOptions struct {
 
 func (o ScanOptions) step() int { return cmp.Or(o.Count, 100) }
 
-var everyName = glob.Compile("*")
-
+// pattern returns nil if every name matches.
 func (o ScanOptions) pattern() *glob.Pattern {
-	if o.Match == "" {
-		return everyName
+	if o.Match == "" || o.Match == "*" {
+		return nil
 	}
 	return glob.Compile(o.Match)
 }
 
-// appendFound is append, which starts with room for a usual step's results.
-func appendFound[T any](found []T, x T, o ScanOptions) []T {
-	if found == nil {
-		found = make([]T, 0, min(o.step(), 26)+6)
+// A finding gathers the results of a step within a key.
+type finding[T any] struct {
+	pattern *glob.Pattern
+	found   []T
+}
+
+func (f *finding[T]) expect(n int) {
+	if f.pattern == nil {
+		f.found = make([]T, 0, n)
 	}
-	return append(found, x)
+}
+
+func (f *finding[T]) offer(name string, x T) {
+	if f.pattern == nil || f.pattern.Match(name) {
+		f.found = append(f.found, x)
+	}
 }
 
 // validateFor checks the options of a scan within key.
@@ -55,12 +64,13 @@ func (c *Commands) Scan(cursor uint64, opts ScanOptions) (keys []string, next ui
 	if err := atLeast("Count", opts.Count, 0); err != nil {
 		return nil, 0, err
 	}
-	pattern := opts.pattern()
-	next, err = c.access.Scan(cursor, opts.step(), func(key string, kind value.Kind) {
-		if (opts.Type == TypeNone || opts.Type == Type(kind)) && pattern.Match(key) {
-			keys = appendFound(keys, key, opts)
+	var filter func(string, value.Kind) bool
+	if pattern := opts.pattern(); pattern != nil || opts.Type != TypeNone {
+		filter = func(key string, kind value.Kind) bool {
+			return (opts.Type == TypeNone || opts.Type == Type(kind)) && (pattern == nil || pattern.Match(key))
 		}
-	})
+	}
+	keys, next, err = c.access.Scan(cursor, opts.step(), filter)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -74,18 +84,11 @@ func (c *Commands) HScan(key string, cursor uint64, opts ScanOptions) (fields []
 	if err := opts.validateFor(key); err != nil {
 		return nil, 0, err
 	}
-	pattern := opts.pattern()
+	f := finding[Field]{pattern: opts.pattern()}
 	err = readHash(c, key, func(h value.Hash) {
-		if opts.Match == "" {
-			fields = make([]Field, 0, h.ScanLen(opts.step()))
-		}
-		next = h.Scan(cursor, opts.step(), value.NamesAndTexts, func(_ int, name, val string) {
-			if pattern.Match(name) {
-				fields = appendFound(fields, Field{name, val}, opts)
-			}
-		})
+		next = h.Scan(cursor, opts.step(), value.NamesAndTexts, f.expect, func(_ int, name, val string) { f.offer(name, Field{name, val}) })
 	})
-	return fields, next, err
+	return f.found, next, err
 }
 
 // SScan is [Commands.Scan] over the members of a set. A small one comes whole.
@@ -95,18 +98,11 @@ func (c *Commands) SScan(key string, cursor uint64, opts ScanOptions) (members [
 	if err := opts.validateFor(key); err != nil {
 		return nil, 0, err
 	}
-	pattern := opts.pattern()
+	f := finding[string]{pattern: opts.pattern()}
 	err = readSet(c, key, func(s value.Set) {
-		if opts.Match == "" {
-			members = make([]string, 0, s.ScanLen(opts.step()))
-		}
-		next = s.Scan(cursor, opts.step(), value.Names, func(_ int, member, _ string) {
-			if pattern.Match(member) {
-				members = appendFound(members, member, opts)
-			}
-		})
+		next = s.Scan(cursor, opts.step(), value.Names, f.expect, func(_ int, member, _ string) { f.offer(member, member) })
 	})
-	return members, next, err
+	return f.found, next, err
 }
 
 // ZScan is [Commands.Scan] over the members of a sorted set. A small one comes whole.
@@ -116,15 +112,11 @@ func (c *Commands) ZScan(key string, cursor uint64, opts ScanOptions) (members [
 	if err := opts.validateFor(key); err != nil {
 		return nil, 0, err
 	}
-	pattern := opts.pattern()
+	f := finding[Z]{pattern: opts.pattern()}
 	err = readZSet(c, key, func(z value.ZSet) {
-		next = z.Scan(cursor, opts.step(), func(member string, score float64) {
-			if pattern.Match(member) {
-				members = appendFound(members, Z{member, score}, opts)
-			}
-		})
+		next = z.Scan(cursor, opts.step(), f.expect, func(member string, score float64) { f.offer(member, Z{member, score}) })
 	})
-	return members, next, err
+	return f.found, next, err
 }
 
 // ScanSeq is a whole [Commands.Scan] as an iterator, which an error ends. It

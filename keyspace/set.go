@@ -89,7 +89,7 @@ func (c *Commands) SRandMemberCount(key string, count int) (members []string, er
 
 func drawMembers(s *value.Set, count int) []string {
 	members := make([]string, 0, randomLen(count, s.Len()))
-	s.Sample(count, value.Names, func(member, _ string) { members = append(members, member) })
+	s.Sample(count, value.Names, func(_ int, member, _ string) { members = append(members, member) })
 	return members
 }
 

@@ -1,14 +1,11 @@
 package keyspace
 
 import (
-	"cmp"
-	"math"
-	"math/bits"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/cinnabar/cinnabar/internal/number"
+	"github.com/cinnabar/cinnabar/internal/numsort"
 	"github.com/cinnabar/cinnabar/keyspace/internal/engine"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 	"github.com/cinnabar/cinnabar/list"
@@ -123,73 +120,19 @@ func (o SortOptions) page(n int) (from, to int) {
 
 // sortAsNumbers returns the elements with the ranks from from up to to.
 func sortAsNumbers(elements []string, from, to int) ([]string, error) {
-	n := len(elements)
-	room := sortRoom.Get().(*[]sortKey)
-	defer sortRoom.Put(room)
-	*room = slices.Grow((*room)[:0], 2*n)
-	keys, spare := (*room)[:n], (*room)[n:2*n]
+	room, keys := numsort.Borrow(len(elements))
+	defer room.Return()
 	for i, element := range elements {
 		score, ok := number.ParseFloat(element)
 		if !ok {
 			return nil, ErrNotFloat
 		}
-		pattern := math.Float64bits(score + 0) // -0 is 0
-		keys[i] = sortKey{pattern ^ (uint64(int64(pattern)>>63) | 1<<63), i}
+		keys[i] = numsort.Key{Number: numsort.Float(score), Index: i}
 	}
-	sortKeys(elements, keys, spare, from, to)
+	room.Sort(from, to, func(i, j int) int { return strings.Compare(elements[i], elements[j]) })
 	page := make([]string, to-from)
 	for i, key := range keys[from:to] {
-		page[i] = elements[key.index]
+		page[i] = elements[key.Index]
 	}
 	return page, nil
-}
-
-// A sortKey stands for the element at an index.
-type sortKey struct {
-	number uint64 // the bits of its score, changed to sort as the scores do
-	index  int
-}
-
-// sortRoom spares the collector the keys, which take more memory than most results.
-var sortRoom = sync.Pool{New: func() any { return new([]sortKey) }}
-
-// sortKeys puts in their places the keys with the ranks from from up to to. It deals
-// the keys into buckets that divide the range of their numbers evenly, and then sorts
-// only the buckets that have such ranks. Each level settles at least four bits.
-func sortKeys(elements []string, keys, spare []sortKey, from, to int) {
-	const fewKeys, mostBuckets = 12, 256
-	low, high := uint64(math.MaxUint64), uint64(0)
-	for _, key := range keys {
-		low, high = min(low, key.number), max(high, key.number)
-	}
-	if len(keys) <= fewKeys || low == high {
-		slices.SortFunc(keys, func(a, b sortKey) int {
-			if a.number != b.number {
-				return cmp.Compare(a.number, b.number)
-			}
-			return strings.Compare(elements[a.index], elements[b.index])
-		})
-		return
-	}
-	shift := uint(max(bits.Len64(high-low)-bits.Len(uint(min(2*len(keys), mostBuckets-1))), 0))
-	var counts [mostBuckets]int
-	for _, key := range keys {
-		counts[byte((key.number-low)>>shift)]++
-	}
-	next, start := counts[:(high-low)>>shift+1], 0
-	for b, count := range next {
-		next[b], start = start, start+count
-	}
-	for _, key := range spare[:copy(spare, keys)] {
-		b := (key.number - low) >> shift
-		keys[next[b]] = key
-		next[b]++
-	}
-	start = 0
-	for _, end := range next {
-		if end > start+1 && end > from && start < to {
-			sortKeys(elements, keys[start:end], spare, from-start, to-start)
-		}
-		start = end
-	}
 }

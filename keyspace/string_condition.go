@@ -18,7 +18,7 @@ func (c *Commands) Digest(key string) (digest uint64, ok bool, err error) {
 
 func digestOf(s value.String) uint64 {
 	if !s.IsBitmap() {
-		return xxh3.HashString(s.Text())
+		return xxh3.HashString(s.Peek())
 	}
 	h, buf := xxh3.New(), make([]byte, 8<<10)
 	for from := 0; from < s.Len(); from += len(buf) {

@@ -138,11 +138,7 @@ func (c *Commands) ZMScore(key string, members ...string) ([]Maybe[float64], err
 func readScores[R any](c *Commands, key string, members []string, f func(score float64) R) ([]Maybe[R], error) {
 	results := make([]Maybe[R], len(members))
 	return result(results, readZSet(c.forNames(members...), key, func(z value.ZSet) {
-		for i, member := range members {
-			if score, ok := z.Score(member); ok {
-				results[i] = maybe(f(score), true)
-			}
-		}
+		z.FindEach(members, func(i int, score float64) { results[i] = maybe(f(score), true) })
 	}))
 }
 
@@ -216,31 +212,31 @@ func (c *Commands) around(key, member string, n int, rev bool) (members []Ranked
 
 // ZRandMember returns any member with equal chance, or false if there is none.
 //
-// Cost: O(1). Redis: ZRANDMEMBER.
+// Cost: O(log n). Redis: ZRANDMEMBER.
 func (c *Commands) ZRandMember(key string) (member Z, ok bool, err error) {
 	err = readZSet(c, key, func(z value.ZSet) {
 		members := z.Picker(1)
-		member, ok = newZ(members.Pick(rand.IntN(z.Len()))), true
+		member, ok = newZ(members.PickRank(rand.IntN(z.Len()))), true
 	})
 	return member, ok, err
 }
 
 // ZRandMemberCount is [Commands.SRandMemberCount] on a sorted set.
 //
-// Cost: O(m). Redis: ZRANDMEMBER with a count.
+// Cost: O(m log n). Redis: ZRANDMEMBER with a count.
 func (c *Commands) ZRandMemberCount(key string, count int) (members []Z, err error) {
 	if err := checkRandomCount(key, count); err != nil {
 		return nil, err
 	}
 	err = readZSet(c, key, func(z value.ZSet) {
-		n, positions := min(count, z.Len()), sample.Distinct
+		n, ranks := min(count, z.Len()), sample.Distinct
 		if count < 0 {
-			n, positions = -count, sample.WithRepeats
+			n, ranks = -count, sample.WithRepeats
 		}
 		members = make([]Z, 0, n)
 		picker := z.Picker(n)
-		for at := range positions(z.Len(), n) {
-			members = append(members, newZ(picker.Pick(at)))
+		for rank := range ranks(z.Len(), n) {
+			members = append(members, newZ(picker.PickRank(rank)))
 		}
 	})
 	return members, err

@@ -13,14 +13,13 @@ type ZCombineOptions = zset.CombineOptions[float64]
 
 type (
 	operand  = ranked.Operand[string, float64]
-	builder  = ranked.Builder[string, float64]
-	combiner = func(ranked.Weighting[float64], []operand) (builder, error)
+	combiner = func(ranked.Weighting[float64], []operand) ([]value.Pair, error)
 )
 
 var (
 	union combiner = ranked.Union[string, float64]
 	inter combiner = ranked.Inter[string, float64]
-	diff  combiner = func(_ ranked.Weighting[float64], ins []operand) (builder, error) { return ranked.Diff(ins), nil }
+	diff  combiner = func(_ ranked.Weighting[float64], ins []operand) ([]value.Pair, error) { return ranked.Diff(ins), nil }
 )
 
 // ZUnion returns the members that are in any of keys, with their scores summed,
@@ -129,47 +128,41 @@ func sourcesAt(op *engine.Op, keys []string) ([]operand, error) {
 	return sources, nil
 }
 
-func combineAt(op *engine.Op, combine combiner, opts ZCombineOptions, keys []string) (builder, error) {
+func combineAt(op *engine.Op, combine combiner, opts ZCombineOptions, keys []string) ([]value.Pair, error) {
 	sources, err := sourcesAt(op, keys)
 	if err != nil {
-		return builder{}, err
+		return nil, err
 	}
-	b, err := combine(ranked.Weighting[float64]{Weights: opts.Weights, Aggregate: uint8(opts.Aggregate)}, sources)
-	return b, engine.KeyError(keys[0], err)
+	pairs, err := combine(ranked.Weighting[float64]{Weights: opts.Weights, Aggregate: uint8(opts.Aggregate)}, sources)
+	return pairs, engine.KeyError(keys[0], err)
 }
 
 func combineZSets(c *Commands, combine combiner, opts ZCombineOptions, keys []string) ([]Z, error) {
 	if len(keys) == 0 {
 		return nil, errNoKeys
 	}
-	b, err := readKeys(c, keys, func(op *engine.Op) (builder, error) { return combineAt(op, combine, opts, keys) })
+	pairs, err := readKeys(c, keys, func(op *engine.Op) ([]value.Pair, error) { return combineAt(op, combine, opts, keys) })
 	if err != nil {
 		return nil, err
 	}
-	members := make([]Z, b.Len())
-	for i, p := range b.Pairs() {
+	members := make([]Z, len(pairs))
+	for i, p := range pairs {
 		members[i] = Z(p)
 	}
 	return members, nil
 }
 
 func storeZSets(c *Commands, combine combiner, dst string, opts ZCombineOptions, keys []string) (int, error) {
-	return storeZSet(c, dst, keys, func(op *engine.Op) (*value.ZSet, error) {
-		b, err := combineAt(op, combine, opts, keys)
-		if err != nil {
-			return nil, err
-		}
-		return value.BuildZSet(&b), nil
-	})
+	return c.storePairs(dst, keys, func(op *engine.Op) ([]value.Pair, error) { return combineAt(op, combine, opts, keys) })
 }
 
-// storeZSet is store for a sorted set, which may be nil.
-func storeZSet(c *Commands, dst string, from []string, build func(op *engine.Op) (*value.ZSet, error)) (int, error) {
+// storePairs is store for a sorted set, whose pairs build returns in order.
+func (c *Commands) storePairs(dst string, from []string, build func(op *engine.Op) ([]value.Pair, error)) (int, error) {
 	return c.store(dst, from, func(op *engine.Op) (value.Value, int, error) {
-		z, err := build(op)
-		if z == nil {
+		pairs, err := build(op)
+		if err != nil {
 			return nil, 0, err
 		}
-		return z, z.Len(), err
+		return value.BuildZSet(pairs), len(pairs), nil
 	})
 }

@@ -131,16 +131,11 @@ func (c *Commands) storeRange(dst, src string, s selector) (int, error) {
 	if err := s.validate(src); err != nil {
 		return 0, err
 	}
-	return storeZSet(c, dst, []string{src}, func(op *engine.Op) (*value.ZSet, error) {
-		z, err := lookupZSet(op, src)
-		if z == nil {
-			return nil, err
-		}
-		r, stored := selectRanks(z, &s), new(value.ZSet)
-		for member, score := range z.Ranks(r.from, r.to) {
-			stored.Append(member, score)
-		}
-		return stored, nil
+	return c.storePairs(dst, []string{src}, func(op *engine.Op) ([]value.Pair, error) {
+		stored, err := lookup(op, src, value.ZSetKind)
+		z := value.ZSetOf(stored)
+		r := selectRanks(&z, &s)
+		return z.Pairs(r.from, r.to), err
 	})
 }
 

@@ -14,7 +14,7 @@ import (
 func Collect[M Member, S Score](seq iter.Seq2[M, S]) (*Set[M, S], error) {
 	var b ranked.Builder[M, S]
 	if seq == nil {
-		return build(&b), nil
+		return new(Set[M, S]), nil
 	}
 	for member, score := range seq {
 		if number.IsNaN(score) {
@@ -22,13 +22,13 @@ func Collect[M Member, S Score](seq iter.Seq2[M, S]) (*Set[M, S], error) {
 		}
 		b.Set(member, score)
 	}
-	return build(&b), nil
+	return build(b.Pairs()), nil
 }
 
-// build returns a set that takes over the builder's memory.
-func build[M Member, S Score](b *ranked.Builder[M, S]) *Set[M, S] {
-	if b.Len() <= smallMax {
-		return &Set[M, S]{contents: contents[M, S]{small: small[M, S](b.Pairs()).detached()}}
+// build returns a set of pairs that are in order, which it takes over.
+func build[M Member, S Score](pairs []pair[M, S]) *Set[M, S] {
+	if len(pairs) <= smallMax {
+		return &Set[M, S]{contents: contents[M, S]{small: small[M, S](pairs).detached()}}
 	}
-	return &Set[M, S]{contents: contents[M, S]{large: b.Build()}}
+	return &Set[M, S]{contents: contents[M, S]{large: ranked.Build(pairs)}}
 }

@@ -65,8 +65,7 @@ func InterCountUpTo[M Member, S Score, Z Source[M, S]](limit int, sets ...Z) int
 //
 // Cost: O(N + k log k) for N members in all. Redis: ZDIFF.
 func Diff[M Member, S Score, Z Source[M, S]](sets ...Z) *Set[M, S] {
-	b := ranked.Diff(operands[M, S](sets))
-	return build(&b)
+	return build(ranked.Diff(operands[M, S](sets)))
 }
 
 func operands[M Member, S Score, Z Source[M, S]](sets []Z) []ranked.Operand[M, S] {
@@ -84,9 +83,9 @@ func operands[M Member, S Score, Z Source[M, S]](sets []Z) []ranked.Operand[M, S
 	return ins
 }
 
-func built[M Member, S Score](b ranked.Builder[M, S], err error) (*Set[M, S], error) {
+func built[M Member, S Score](pairs []pair[M, S], err error) (*Set[M, S], error) {
 	if err != nil {
 		return nil, err
 	}
-	return build(&b), nil
+	return build(pairs), nil
 }

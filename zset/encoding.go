@@ -47,7 +47,7 @@ func (s *Set[M, S]) UnmarshalJSON(data []byte) error {
 		}
 		b.Set(*p.Member, p.Score.value)
 	}
-	built := build(&b)
+	built := build(b.Pairs())
 	s.replace(built.small, built.large)
 	return nil
 }
@@ -78,7 +78,7 @@ func (s *Set[M, S]) UnmarshalBinary(data []byte) error {
 		}
 		b.Set(member, scores[i])
 	}
-	built := build(&b)
+	built := build(b.Pairs())
 	if built.Len() < len(members) {
 		return envelope.ErrRepeated
 	}

@@ -3,40 +3,41 @@ package zset
 import (
 	"iter"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/cinnabar/cinnabar/internal/sample"
 )
 
 // Random returns a member chosen uniformly. It reports false if s is empty.
 //
-// Cost: O(1). Redis: ZRANDMEMBER.
+// Cost: O(log n). Redis: ZRANDMEMBER.
 func (s *Set[M, S]) Random() (member M, score S, ok bool) {
 	if s.Len() == 0 {
 		return member, 0, false
 	}
-	p := s.pairIn(rand.IntN(s.Len()))
+	p := s.pairAt(rand.IntN(s.Len()))
 	return p.Member, p.Score, true
 }
 
 // Sample yields n distinct members, or all if there are fewer, in random order.
-// The loop may remove the member that it is given, or change its score. If it
-// removes others, the sample may repeat one or fall short.
+// The loop may write: a member that it removes before its turn is left out.
 //
-// Cost: O(k). Redis: ZRANDMEMBER with a positive count.
+// Cost: O(k log n). Redis: ZRANDMEMBER with a positive count.
 func (s *Set[M, S]) Sample(n int) iter.Seq2[M, S] {
 	return func(yield func(M, S) bool) {
-		members := sample.Collection[M]{Len: s.Len, Key: func(slot int) M { return s.pairIn(slot).Member }, Find: s.find}
-		members.Distinct(n, func(slot int) bool {
-			p := s.pairIn(slot)
-			return yield(p.Member, p.Score)
-		})
+		var buffer [smallMax]pair[M, S]
+		drawn := slices.Grow(buffer[:0], max(min(n, s.Len()), 0))
+		for rank := range sample.Distinct(s.Len(), n) {
+			drawn = append(drawn, s.pairAt(rank))
+		}
+		s.yieldHeld(drawn, yield)
 	}
 }
 
 // SampleWithRepeats yields n members, each chosen afresh by [Set.Random]. It
 // stops early only if s is empty.
 //
-// Cost: O(k). Redis: ZRANDMEMBER with a negative count.
+// Cost: O(k log n). Redis: ZRANDMEMBER with a negative count.
 func (s *Set[M, S]) SampleWithRepeats(n int) iter.Seq2[M, S] {
 	return func(yield func(M, S) bool) {
 		for range n {
@@ -63,14 +64,25 @@ func (s *Set[M, S]) Scan(cursor uint64, count int, visit func(member M, score S)
 		return 0
 	}
 	var buffer [64]pair[M, S]
-	found, writes := buffer[:0], s.writes
-	next = l.Scan(cursor, count, func(id int) { found = append(found, l.Pair(id)) })
-	for _, p := range found {
-		if s.writes == writes {
-			visit(p.Member, p.Score)
-		} else if score, ok := s.Score(p.Member); ok {
-			visit(p.Member, score)
+	found := buffer[:0]
+	next = l.Scan(cursor, count, func(n int) { found = slices.Grow(found, n) }, func(id int) { found = append(found, l.Pair(id)) })
+	s.yieldHeld(found, func(member M, score S) bool {
+		visit(member, score)
+		return true
+	})
+	return next
+}
+
+// yieldHeld yields those of pairs that s still has when their turn comes, with their scores by then.
+func (s *Set[M, S]) yieldHeld(pairs []pair[M, S], yield func(M, S) bool) {
+	writes := s.writes
+	for _, p := range pairs {
+		held := true
+		if s.writes != writes {
+			p.Score, held = s.Score(p.Member)
+		}
+		if held && !yield(p.Member, p.Score) {
+			return
 		}
 	}
-	return next
 }

@@ -146,20 +146,12 @@ func (s *Set[M, S]) replace(small small[M, S], large *ranked.Set[M, S]) {
 	s.writes++
 }
 
-// find returns member's slot, or -1. Slots run from 0 to Len-1 in either form,
-// and hold until the next write.
+// find returns member's slot, or -1. Slots hold until the next write.
 func (s *Set[M, S]) find(member M) (slot int) {
 	if s.large != nil {
 		return s.large.Find(member)
 	}
 	return s.small.find(member)
-}
-
-func (s *Set[M, S]) pairIn(slot int) pair[M, S] {
-	if s.large != nil {
-		return s.large.Pair(slot)
-	}
-	return s.small[slot]
 }
 
 func (s *Set[M, S]) scoreIn(slot int) S {

@@ -8,12 +8,13 @@ import (
 	"github.com/cinnabar/cinnabar/internal/table"
 )
 
-// An Operand is a set whose members have the positions from 0 to Len()-1. It is
-// used in batches of up to [table.BatchLen], so that their cache misses overlap.
+// An Operand is a set. It is used in batches of up to [table.BatchLen], so that their cache misses overlap.
 type Operand[T comparable] interface {
 	Len() int
-	// Read fills batch with the members from a position on.
-	Read(from int, batch []T)
+	// Start returns the cursor at which a walk over a set that has members starts.
+	Start() (cursor int)
+	// Read puts the next few members in buffer. The walk is over when next is 0.
+	Read(cursor int, buffer []T) (batch []T, next int)
 	// Sift keeps, in place, those of batch that are inside the set, or else those outside.
 	Sift(batch []T, inside bool) []T
 }
@@ -32,11 +33,18 @@ func Keep[T any](batch []T, positions []int, inside bool) []T {
 // Table is a hash table as an [Operand].
 type Table[T comparable] struct{ table.Table[T, struct{}] }
 
-// Read implements [Operand].
-func (t *Table[T]) Read(from int, batch []T) {
+// Start implements [Operand].
+func (t *Table[T]) Start() int { return t.Len() }
+
+// Read implements [Operand]. It goes from the last batch to the first, so that adding a
+// member, or removing one that it has given, moves none that is still to come.
+func (t *Table[T]) Read(cursor int, buffer []T) (batch []T, next int) {
+	end := min(cursor, t.Len())
+	batch = buffer[:min(len(buffer), end)]
 	for i := range batch {
-		batch[i] = t.At(from + i).Key
+		batch[i] = t.At(end - len(batch) + i).Key
 	}
+	return batch, end - len(batch)
 }
 
 // Sift implements [Operand].

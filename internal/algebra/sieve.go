@@ -18,22 +18,31 @@ func (v Sieve[T]) sourceLen() int {
 	return v.Source.Len()
 }
 
-// Batches yields the members that pass, a few at a time.
-func (v Sieve[T]) Batches(yield func([]T) bool) { v.batchesBelow(v.sourceLen(), yield) }
+func (v Sieve[T]) start() (cursor int) {
+	if v.sourceLen() == 0 {
+		return 0
+	}
+	return v.Source.Start()
+}
 
-// batchesBelow is Batches for the source's first end members, and reports whether
-// it got through them. It goes from the last batch to the first, so that adding a
-// member, or removing one that it has yielded, moves none that is still to come.
-func (v Sieve[T]) batchesBelow(end int, yield func([]T) bool) bool {
-	buffer := make([]T, min(end, table.BatchLen))
-	for end = min(end, v.sourceLen()); end > 0; end = min(end, v.Source.Len()) {
-		batch := buffer[:min(len(buffer), end)]
-		end -= len(batch)
-		v.Source.Read(end, batch)
-		for i := 0; i < len(v.Filters) && len(batch) > 0; i++ {
-			batch = v.Filters[i].Sift(batch, v.inside)
-		}
-		if len(batch) > 0 && !yield(batch) {
+// next puts the next few members that pass, perhaps none, in buffer.
+func (v *Sieve[T]) next(cursor int, buffer []T) (batch []T, next int) {
+	batch, next = v.Source.Read(cursor, buffer[:min(len(buffer), table.BatchLen)])
+	for i := 0; i < len(v.Filters) && len(batch) > 0; i++ {
+		batch = v.Filters[i].Sift(batch, v.inside)
+	}
+	return batch, next
+}
+
+// Batches yields the members that pass, a few at a time.
+func (v Sieve[T]) Batches(yield func([]T) bool) { v.batchesFrom(v.start(), yield) }
+
+// batchesFrom is Batches from a cursor, and reports whether it got to the end.
+func (v Sieve[T]) batchesFrom(cursor int, yield func([]T) bool) bool {
+	buffer := make([]T, min(v.sourceLen()+1, table.BatchLen))
+	for cursor != 0 {
+		var batch []T
+		if batch, cursor = v.next(cursor, buffer); len(batch) > 0 && !yield(batch) {
 			return false
 		}
 	}
@@ -47,9 +56,9 @@ type Result[T comparable] [3]Sieve[T]
 // it filters, and only as far as its first size, so that neither removing a
 // member nor adding it brings it back.
 func (r Result[T]) Batches(yield func([]T) bool) {
-	ends := [...]int{r[0].sourceLen(), r[1].sourceLen(), r[2].sourceLen()}
+	starts := [...]int{r[0].start(), r[1].start(), r[2].start()}
 	for i := len(r) - 1; i >= 0; i-- {
-		if ends[i] > 0 && !r[i].batchesBelow(ends[i], yield) {
+		if starts[i] != 0 && !r[i].batchesFrom(starts[i], yield) {
 			return
 		}
 	}
@@ -67,8 +76,22 @@ func (r Result[T]) All(yield func(T) bool) {
 	})
 }
 
-// MaxLen returns a bound on the number of members.
-func (r Result[T]) MaxLen() int { return r[0].sourceLen() + r[1].sourceLen() + r[2].sourceLen() }
+// Gather returns the members, or nil if there is none.
+func (r Result[T]) Gather() []T {
+	members := make([]T, 0, r[0].sourceLen()+r[1].sourceLen()+r[2].sourceLen())
+	for i := range r {
+		for cursor := r[i].start(); cursor != 0; {
+			var batch []T
+			batch, cursor = r[i].next(cursor, members[len(members):cap(members)])
+			members = members[:len(members)+len(batch)]
+		}
+	}
+	if len(members) == 0 || len(members) < cap(members)/4-table.BatchLen {
+		return append([]T(nil), members...)
+	}
+	clear(members[len(members):min(len(members)+table.BatchLen, cap(members))])
+	return members
+}
 
 // Count returns the number of members, or limit if there are more.
 func (r Result[T]) Count(limit int) (n int) {

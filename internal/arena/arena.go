@@ -1,8 +1,8 @@
 // Package arena keeps many small records in a few byte arrays, so that they cost
 // no pointers, headers or rounding, and the collector has little to visit.
 //
-// Records are only ever appended, so a string that points into one stays true
-// after the record is freed. Freed space comes back a chunk at a time: the owner
+// A record's place is never given to another, so a string that points into one stays
+// true after the record is freed. Freed space comes back a chunk at a time: the owner
 // asks for a [Arena.Victim], and moves that chunk's live records elsewhere.
 package arena
 
@@ -12,7 +12,6 @@ import (
 )
 
 const (
-	offsetBits = 14
 	// A chunk is full at minChunk, or at up to maxChunk if its records are large.
 	// They are small because a string that points into one keeps all of it alive.
 	minChunk = 4 << 10
@@ -27,26 +26,12 @@ const (
 	candidates = 8 // chunks compared for one victim
 )
 
-// Ref says where a record is. It fits 32 bits while [Arena.Len] is at most [ChunksIn32Bits].
-type Ref uint64
-
-// ChunksIn32Bits is the number of chunks that a 32-bit [Ref] can address.
-const ChunksIn32Bits = 1 << (32 - offsetBits)
-
-// RefTo returns the Ref of an offset in a chunk.
-func RefTo(chunk, offset int) Ref { return Ref(chunk)<<offsetBits + Ref(offset) }
-
-// Chunk returns the number of r's chunk.
-func (r Ref) Chunk() int { return int(r >> offsetBits) }
-
-// Offset returns where r is in its chunk.
-func (r Ref) Offset() int { return int(r & (maxChunk - 1)) }
-
 // A Chunk is records end to end, freed ones included. One that is not in use is zero.
 type Chunk[M any] struct {
 	Data []byte
-	dead int // bytes of Data that are freed
-	Meta M   // the owner's
+	lent uint32 // no record from this offset on is lent
+	dead int    // bytes of Data that are freed
+	Meta M      // the owner's
 }
 
 // Arena is a row of chunks, each with an M. The zero value is empty.
@@ -58,6 +43,7 @@ type Arena[M any] struct {
 	hand       int32      // where the search for a victim goes on
 	live, dead int        // bytes
 	capacity   int        // of all the chunks
+	expected   int        // live bytes, until they are reached
 }
 
 // Len returns a bound on the numbers of the chunks.
@@ -70,8 +56,22 @@ func (a *Arena[M]) Chunk(i int) *Chunk[M] { return &a.chunks[i] }
 // until the next Alloc, which may move the chunk.
 func (a *Arena[M]) At(r Ref) []byte { return a.chunks[r.Chunk()].Data[r.Offset():] }
 
-// Text returns bytes of a record as a string. They must never be written again.
-func Text(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+// Clone returns a copy in which every record has the same Ref, and every Meta is zero.
+func (a *Arena[M]) Clone() Arena[M] {
+	clone := *a
+	clone.chunks, clone.capacity = make([]Chunk[M], len(a.chunks)), 0
+	for i := range a.chunks {
+		if c := &a.chunks[i]; c.Data != nil {
+			clone.chunks[i].Data, clone.chunks[i].dead = c.Data[:len(c.Data):len(c.Data)], c.dead
+			clone.capacity += len(c.Data)
+			clone.resize(i, len(c.Data))
+		}
+	}
+	if int(a.open) > FineChunks { // which has lost its room
+		clone.open = 0
+	}
+	return clone
+}
 
 // MemoryUsage estimates the heap bytes that a holds. It counts about the average
 // waste and not today's, so that replacing records does not make it climb, which
@@ -90,20 +90,27 @@ func (a *Arena[M]) Alloc(n int) (Ref, []byte) {
 	}
 	c := &a.chunks[i]
 	at := len(c.Data)
-	c.Data = c.Data[:at+n]
-	a.live += n
-	return RefTo(i, at), c.Data[at:]
+	if c.Data = c.Data[:at+span(i, n)]; i >= FineChunks {
+		fill(c.Data[at+n:])
+	}
+	a.live += len(c.Data) - at
+	return RefTo(i, at), c.Data[at : at+n]
 }
+
+// Reserve prepares an empty a for records of about n bytes in all.
+func (a *Arena[M]) Reserve(n int) { a.expected = n }
 
 // makeRoom returns a chunk with room for n bytes. The open one grows by steps,
 // so that a small arena stays small.
 func (a *Arena[M]) makeRoom(n int) int {
-	if n > maxShared {
+	if a.freeChunk() >= FineChunks {
+		return a.openCoarse(n)
+	} else if n > maxShared {
 		i := a.newChunk()
 		a.resize(i, n)
 		return i
 	}
-	full := min(max(32*n, minChunk), maxChunk)
+	full := min(max(32*n, minChunk, a.live/64), maxChunk)
 	if a.dead > 0 { // records are being replaced, and a large chunk would be copied for each few
 		full = min(full, max(a.live/8, minChunk))
 	}
@@ -115,52 +122,62 @@ func (a *Arena[M]) makeRoom(n int) int {
 		a.open = int32(a.newChunk()) + 1
 	}
 	i := int(a.open) - 1
-	step := max(n, a.live/8, minGrowth+min(a.dead, minWaste)) // room for the waste too, if it has any
+	if a.live >= a.expected || a.dead > 0 {
+		a.expected = 0
+	}
+	step := max(n, a.expected-a.live, a.live/8, minGrowth+min(a.dead, minWaste)) // room for the waste too, if it has any
 	a.resize(i, min(len(a.chunks[i].Data)+step, full))
 	return i
 }
 
+// openCoarse is makeRoom once the fine chunks are all in use.
+func (a *Arena[M]) openCoarse(n int) int {
+	a.Trim()
+	if a.open = 0; a.freeChunk() < FineChunks {
+		return a.makeRoom(n)
+	} else if a.freeChunk() == 2*FineChunks {
+		panic("cinnabar: a collection has more than 64 GiB of text")
+	}
+	i := a.newChunk()
+	a.chunks[i].Data = make([]byte, 0, max(maxChunk<<coarseBits, span(i, n)))
+	a.open, a.capacity = int32(i)+1, a.capacity+cap(a.chunks[i].Data)
+	return i
+}
+
+// resize moves a chunk to a new array, of which nothing is lent.
 func (a *Arena[M]) resize(i, capacity int) {
 	c := &a.chunks[i]
 	a.capacity -= cap(c.Data)
 	c.Data = append(slices.Grow([]byte(nil), max(capacity, 16)), c.Data...) // Grow rounds up to a size class
-	a.capacity += cap(c.Data)
+	c.lent, a.capacity = 0, a.capacity+cap(c.Data)
 }
 
-// newChunk takes the lowest free number, so that the row can shrink from its end.
-func (a *Arena[M]) newChunk() int {
-	i := int(a.lowestFree)
+// freeChunk returns the lowest number that is not in use, so that the row can shrink from its end.
+func (a *Arena[M]) freeChunk() int {
 	if int(a.used) == len(a.chunks) {
-		i = len(a.chunks)
-		if i == cap(a.chunks) {
-			a.chunks = append(make([]Chunk[M], 0, i+i/4+1), a.chunks...)
-		}
-		a.chunks = a.chunks[:i+1]
+		return len(a.chunks)
 	}
-	for a.chunks[i].Data != nil {
-		i++
+	for a.chunks[a.lowestFree].Data != nil {
+		a.lowestFree++
 	}
+	return int(a.lowestFree)
+}
+
+func (a *Arena[M]) newChunk() int {
+	i := a.freeChunk()
+	if i == cap(a.chunks) {
+		a.chunks = append(make([]Chunk[M], 0, i+i/4+1), a.chunks...)
+	}
+	a.chunks = a.chunks[:max(i+1, len(a.chunks))]
 	a.used, a.lowestFree = a.used+1, int32(i+1)
 	return i
-}
-
-// Extend grows the record at r from old to n bytes, if it is the newest one and
-// there is room.
-func (a *Arena[M]) Extend(r Ref, old, n int) bool {
-	c := &a.chunks[r.Chunk()]
-	if r.Chunk() != int(a.open)-1 || r.Offset()+old != len(c.Data) || r.Offset()+n > cap(c.Data) {
-		return false
-	}
-	c.Data = c.Data[:r.Offset()+n]
-	a.live += n - old
-	return true
 }
 
 // Free gives up the n bytes at r, and reports whether they were the last of their
 // chunk. That then goes, with its Meta. The open one may stay for a while, since
 // adding and removing one record would otherwise make a chunk each time.
 func (a *Arena[M]) Free(r Ref, n int) (emptied bool) {
-	c := &a.chunks[r.Chunk()]
+	c, n := &a.chunks[r.Chunk()], span(r.Chunk(), n)
 	c.dead, a.dead, a.live = c.dead+n, a.dead+n, a.live-n
 	if emptied = c.dead == len(c.Data); emptied && r.Chunk() != int(a.open)-1 {
 		a.drop(r.Chunk())
@@ -175,19 +192,13 @@ func (a *Arena[M]) openIsEmpty() bool {
 	return a.open > 0 && a.chunks[a.open-1].dead == len(a.chunks[a.open-1].Data)
 }
 
-// Trim gives back the room that is waiting for new records.
+// Trim gives back the room that is waiting for new records. The open chunk must be a fine one, or take no more.
 func (a *Arena[M]) Trim() {
 	if a.openIsEmpty() {
 		a.drop(int(a.open) - 1)
 	} else if i := int(a.open) - 1; i >= 0 && cap(a.chunks[i].Data)-len(a.chunks[i].Data) > len(a.chunks[i].Data)/16 {
 		a.resize(i, len(a.chunks[i].Data))
 	}
-}
-
-// Reuse takes back n bytes that were freed in r's chunk. Nothing may point into them.
-func (a *Arena[M]) Reuse(r Ref, n int) {
-	c := &a.chunks[r.Chunk()]
-	c.dead, a.dead, a.live = c.dead-n, a.dead-n, a.live+n
 }
 
 func (a *Arena[M]) drop(i int) {

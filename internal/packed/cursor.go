@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/cinnabar/cinnabar/internal/arena"
@@ -77,35 +78,37 @@ func (c *Cursor) Float() float64 {
 	}
 }
 
+// decode writes the text of the item, whose tag is t, where there is room for its textSize.
+func (c *Cursor) decode(text []byte, t tag) (n int) {
+	switch payload := c.page[c.at : c.at+t.size()]; {
+	case t.kind() == stemmed:
+		return unpackStemmed(text, c.page.stem(), payload)
+	case t.kind() == ascii:
+		return unpackASCII(text, payload)
+	case t.kind() == verbatim:
+		return copy(text, payload)
+	case len(payload) == uuidSize:
+		unpackUUID(text, payload)
+		return uuidLen
+	default:
+		return len(strconv.AppendInt(text[:0], c.integer(len(payload)), 10))
+	}
+}
+
 // Append appends the item's text to dst.
 func (c *Cursor) Append(dst []byte) []byte {
 	t := c.current()
-	switch payload := c.page[c.at:][:t.size()]; {
-	case t.kind() == verbatim:
-		return append(dst, payload...)
-	case t.kind() == ascii:
-		return appendASCII(dst, payload)
-	case t.kind() == stemmed:
-		if payload[0]&hasStem != 0 {
-			dst = append(dst, c.page.stem()...)
-		}
-		if payload[0]&hasOddDigit != 0 {
-			dst = append(dst, hexDigits[payload[0]&15])
-		}
-		return appendHex(dst, payload[1:])
-	case len(payload) == uuidSize:
-		return appendUUID(dst, payload)
-	default:
-		return strconv.AppendInt(dst, c.integer(len(payload)), 10)
-	}
+	dst = slices.Grow(dst, t.textSize(c.page.stemLen()))
+	return dst[:len(dst)+c.decode(dst[len(dst):cap(dst)], t)]
 }
 
 // view returns the item's text where it lies, or else decoded into buffer.
 func (c *Cursor) view(buffer *[maxCoded]byte) []byte {
-	if t := c.current(); t.kind() == verbatim {
+	t := c.current()
+	if t.kind() == verbatim {
 		return c.page[c.at:][:t.size()]
 	}
-	return c.Append(buffer[:0])
+	return buffer[:c.decode(buffer[:], t)]
 }
 
 // String returns the item's text.
@@ -114,9 +117,12 @@ func (c *Cursor) String() string {
 	return string(c.view(&buffer))
 }
 
-// Text is String, with the bytes in b.
-func (c *Cursor) Text(b *Block) string {
-	return b.keep(c.Append(b.room(c.current().textSize(c.page.stemLen()))))
+// Read returns the item's text, with the bytes in b, and moves to the next item.
+func (c *Cursor) Read(b *Block) string {
+	t := c.current()
+	n := c.decode(b.room(t.textSize(c.page.stemLen())), t)
+	c.at, c.tag = c.at+t.size(), c.tag+c.tagLen
+	return b.keep(n)
 }
 
 // Equal reports whether the item's text is s.

@@ -1,10 +1,6 @@
 package packed
 
-import (
-	"slices"
-
-	"github.com/cinnabar/cinnabar/internal/arena"
-)
+import "slices"
 
 // An array of up to keptCap bytes never shrinks, since it may be a scratch one.
 const keptCap = 1 << 10
@@ -14,6 +10,14 @@ func (p *Page) Load(data []byte) { *p = append((*p)[:0], data...) }
 
 // Clone returns a copy with no spare room.
 func (p Page) Clone() Page { return append(Page(nil), p...) }
+
+// Tight returns p, or a copy if that takes less room and is too long for a key's record.
+func (p Page) Tight() Page {
+	if cap(p) > keptCap/2 && len(p) < cap(p) {
+		return p.Clone()
+	}
+	return p
+}
 
 // Insert adds a row of items, which becomes the given row.
 func (p *Page) Insert(row int, items ...Item) { p.insert(row, byte(len(items)), items) }
@@ -31,56 +35,79 @@ func (p *Page) InsertEach(row int, items ...Item) {
 	}
 }
 
-// AppendKeys is InsertKeyed at the end, for many rows of one item.
+// AppendKeyed is InsertKeyed at the end, for many rows of the given width.
+func (p *Page) AppendKeyed(width int, items ...Item) {
+	if len(items) > 0 {
+		p.insert(p.Len(), byte(width)|keyedFlag, items)
+	}
+}
+
+// AppendKeys is AppendKeyed for rows of one item.
 func (p *Page) AppendKeys(keys []string) {
 	var buffer [24]Item
+	size := 0
+	for _, key := range keys {
+		size += len(key) + 2
+	}
+	Reserve(p, size)
 	for batch := range slices.Chunk(keys, len(buffer)) {
 		for i, key := range batch {
 			buffer[i] = Text(key)
 		}
-		p.insert(p.Len(), 1|keyedFlag, buffer[:len(batch)])
+		p.AppendKeyed(1, buffer[:len(batch)]...)
 	}
+}
+
+// start gives an empty page its stem and trailer.
+func (p *Page) start(shape byte, items []Item) {
+	stem := items[0].stem()
+	if stem == "" && shape&widthMask > 1 {
+		stem = items[1].stem()
+	}
+	*p = append(append(*p, stem...), byte(len(stem)), shape, 0, 0)
 }
 
 func (p *Page) insert(row int, shape byte, items []Item) {
 	if len(*p) == 0 {
-		stem := items[0].stem()
-		if stem == "" && shape&widthMask > 1 {
-			stem = items[1].stem()
-		}
-		*p = append(append(*p, stem...), byte(len(stem)), shape, 0, 0)
+		p.start(shape, items)
 	}
-	var buffer [24]tag
-	tags, size, stem := buffer[:0], 0, arena.Text(p.stem())
-	var widest tag
+	stem, size, widest := p.stem(), 0, tag(0)
 	for i := range items {
-		t := items[i].tagIn(stem)
-		tags, size, widest = append(tags, t), size+t.size(), widest|t
+		items[i].encodeFor(stem)
+		size, widest = size+items[i].tag.size(), widest|items[i].tag
 	}
-	p.widenFor(widest)
-	c, rows := p.Seek(row, 0), 1
-	if p.Width() == 1 {
-		rows = len(items)
+	if widest > 0xff {
+		p.widenFor(widest)
 	}
-	_, marks := p.columns()
-	Reserve(p, size+len(tags)*c.tagLen+rows*int(shape/keyedFlag))
-	if p.keyed() {
-		room := Splice(p, marks+row, 0, rows)
-		for i := range room {
-			room[i] = mark(items[i].text)
+	width, rows, tagLen := int(shape&widthMask), 1, p.tagLen()
+	if len(items) > width {
+		rows = len(items) / width
+	}
+	tags, marks := p.columns()
+	tagAt, newTags := tags+row*width*tagLen, len(items)*tagLen
+	at, end, newMarks := p.payloadAt(tags, tagAt, marks, tagLen), len(*p), rows*int(shape/keyedFlag)
+	Reserve(p, size+newTags+newMarks)
+	*p = (*p)[:end+size+newTags+newMarks]
+
+	// The columns open from the last to the first, so that no byte moves twice.
+	page := *p
+	if newMarks > 0 {
+		copy(page[marks+row+size+newTags+rows:], page[marks+row:end])
+		end = marks + row
+		for i := range rows {
+			page[end+size+newTags+i] = mark(items[i*width].text)
 		}
 	}
-	room := Splice(p, c.tag, 0, len(tags)*c.tagLen)
-	for i, t := range tags {
-		writeTag(room[i*c.tagLen:], c.tagLen, t)
+	copy(page[tagAt+size+newTags:], page[tagAt:end])
+	copy(page[at+size:], page[at:tagAt])
+	tagAt += size
+	for i := range items {
+		it := &items[i]
+		writeTag(page[tagAt:], tagLen, it.tag)
+		it.write(page[at : at+it.tag.size()])
+		at, tagAt = at+it.tag.size(), tagAt+tagLen
 	}
-	room = Splice(p, c.at, 0, size)
-	stem = arena.Text(p.stem()) // it has moved
-	for i, t := range tags {
-		items[i].write(room[:t.size()], t, stem)
-		room = room[t.size():]
-	}
-	p.setLen(p.Len() + rows)
+	page.setLen(page.Len() + rows)
 }
 
 // widenFor makes the tags long enough for t.
@@ -98,31 +125,35 @@ func (p *Page) widenFor(t tag) {
 
 // Set replaces an item that is not a key.
 func (p *Page) Set(row, column int, item Item) {
-	t := item.tagIn(arena.Text(p.stem()))
-	p.widenFor(t)
+	if item.encodeFor(p.stem()); item.tag > 0xff {
+		p.widenFor(item.tag)
+	}
 	c := p.Seek(row, column)
 	old := c.current()
-	writeTag((*p)[c.tag:], c.tagLen, t)
-	room := Splice(p, c.at, old.size(), t.size())
-	item.write(room, t, arena.Text(p.stem()))
+	writeTag((*p)[c.tag:], c.tagLen, item.tag)
+	item.write(Splice(p, c.at, old.size(), item.tag.size()))
 	Trim(p)
 }
 
 // Delete removes the rows from from up to to.
 func (p *Page) Delete(from, to int) {
-	if rows := p.Len() - (to - from); rows == 0 {
-		*p = (*p)[:0]
-	} else {
-		c := p.Seek(from, 0)
-		tags := (to - from) * p.Width() * c.tagLen
-		size := p.payloadSize(c.tag, c.tag+tags, c.tagLen)
-		if _, marks := p.columns(); p.keyed() {
-			Splice(p, marks+from, to-from, 0)
-		}
-		Splice(p, c.tag, tags, 0)
-		Splice(p, c.at, size, 0)
-		p.setLen(rows)
+	page, rows := *p, p.Len()-(to-from)
+	if rows == 0 {
+		*p = page[:0]
+		Trim(p)
+		return
 	}
+	tags, marks := page.columns()
+	tagLen := page.tagLen()
+	tagFrom, tagTo := tags+from*page.Width()*tagLen, tags+to*page.Width()*tagLen
+	at := page.payloadAt(tags, tagFrom, marks, tagLen)
+	keyed := page.keyed()
+	if at += copy(page[at:], page[at+page.payloadSize(tagFrom, tagTo, tagLen):tagFrom]); keyed {
+		at += copy(page[at:], page[tagTo:marks+from])
+		tagTo = marks + to
+	}
+	*p = page[:at+copy(page[at:], page[tagTo:])]
+	p.setLen(rows)
 	Trim(p)
 }
 

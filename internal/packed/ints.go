@@ -33,6 +33,29 @@ func (s Ints) At(i int) int64 {
 	return int64(s.base() + binary.LittleEndian.Uint64(s[i*s.size():])&maxDistance(s.size()))
 }
 
+// An IntCursor is a place among the members of an [Ints].
+type IntCursor struct {
+	ints Ints
+	i    int
+}
+
+// Seek returns a cursor on member i.
+func (s Ints) Seek(i int) IntCursor { return IntCursor{s, i} }
+
+// Read returns the member at c, and moves to the next.
+func (c *IntCursor) Read() int64 {
+	c.i++
+	return c.ints.At(c.i - 1)
+}
+
+// All yields the members in order, with their positions.
+func (s Ints) All(yield func(int, int64) bool) {
+	c := s.Seek(0)
+	for i := 0; i < s.Len() && yield(i, c.Read()); i++ {
+		continue
+	}
+}
+
 // TextSize returns a bound on the length of a member's text, in a set that has one.
 func (s Ints) TextSize() int { return max(intTextSize(s.At(0)), intTextSize(s.At(s.Len()-1))) }
 

@@ -19,11 +19,10 @@ const (
 )
 
 const (
-	maxCoded  = 64 // longer text is verbatim, which is quick to copy and compresses well
-	maxStem   = 40
-	uuidLen   = 36
-	uuidSize  = 16
-	asciiBits = 0x7f7f_7f7f_7f7f_7f7f
+	maxCoded = 64 // longer text is verbatim, which is quick to copy and compresses well
+	maxStem  = 40
+	uuidLen  = 36
+	uuidSize = 16
 )
 
 func newTag(kind tag, size int) tag { return tag(size)<<kindBits | kind }
@@ -50,15 +49,21 @@ type Item struct {
 	text   string
 	n      int64
 	tag    tag
-	isText bool // its tag depends on the page
+	isText bool  // its tag depends on the page
+	skip   uint8 // the length of the stem, if it is stemmed and starts with that
 }
 
 // Text returns an item that is read back as exactly s.
 func Text(s string) Item {
-	if n, ok := number.ParseInt(s); ok {
-		return Item{text: s, n: n, tag: newTag(numeric, intSize(n))}
+	if s != "" && s[0] <= '9' {
+		return textOrInt(s)
 	}
 	return Item{text: s, isText: true}
+}
+
+func textOrInt(s string) Item {
+	n, ok := number.ParseInt(s)
+	return Item{text: s, n: n, tag: newTag(numeric, intSize(n)), isText: !ok}
 }
 
 // Int returns an item that is read back as n, or as its text.
@@ -81,29 +86,30 @@ func Float(f float64) Item {
 // intSize returns the bytes that n takes in two's complement, which is none for 0.
 func intSize(n int64) int { return (bits.Len64(uint64(n<<1^n>>63)) + 7) / 8 }
 
-// tagIn chooses the item's encoding in a page with the given stem.
-func (it *Item) tagIn(stem string) tag {
+// encodeFor sets the item's tag for a page with the given stem.
+func (it *Item) encodeFor(stem []byte) {
+	if it.isText {
+		it.tag = it.textTag(stem)
+	}
+}
+
+func (it *Item) textTag(stem []byte) tag {
 	s := it.text
-	switch {
-	case !it.isText:
-		return it.tag
-	case len(s) > maxCoded || s == "":
+	if len(s) > maxCoded || s == "" {
+		return newTag(verbatim, len(s))
+	}
+	if it.skip = 0; len(s) > len(stem) && s[:len(stem)] == string(stem) {
+		it.skip = uint8(len(stem))
+	}
+	switch digits := s[it.skip:]; {
 	case isUUID(s):
 		return newTag(numeric, uuidSize)
-	case isHex(afterStem(s, stem)):
-		return newTag(stemmed, len(afterStem(s, stem))/2+1)
+	case isHex(digits):
+		return newTag(stemmed, len(digits)/2+1)
 	case len(s) >= 8 && isASCII(s):
 		return newTag(ascii, len(s)-len(s)/8)
 	}
 	return newTag(verbatim, len(s))
-}
-
-// afterStem returns what follows stem in s, if anything does, and otherwise s.
-func afterStem(s, stem string) string {
-	if len(s) > len(stem) && s[:len(stem)] == stem {
-		return s[len(stem):]
-	}
-	return s
 }
 
 // stem returns what names like the item's are likely to start with: all but the
@@ -122,23 +128,14 @@ func (it *Item) stem() string {
 	return s[:end]
 }
 
-// write fills payload, which has the size of t.
-func (it *Item) write(payload []byte, t tag, stem string) {
+// write fills payload, which has the size of the item's tag.
+func (it *Item) write(payload []byte) {
 	switch s := it.text; {
 	case !it.isText:
 		putLow(payload, uint64(it.n))
-	case t.kind() == verbatim:
-		copy(payload, s)
-	case t.kind() == ascii:
-		packASCII(payload, s)
-	case t.kind() == numeric:
-		for _, group := range uuidGroups {
-			packHex(payload[:group], s)
-			payload, s = payload[group:], s[min(2*group+1, len(s)):]
-		}
-	default:
-		digits, head := afterStem(s, stem), byte(0)
-		if len(digits) < len(s) {
+	case it.tag.kind() == stemmed:
+		digits, head := s[it.skip:], byte(0)
+		if it.skip > 0 {
 			head = hasStem
 		}
 		if len(digits)%2 == 1 {
@@ -146,6 +143,12 @@ func (it *Item) write(payload []byte, t tag, stem string) {
 		}
 		payload[0] = head
 		packHex(payload[1:], digits)
+	case it.tag.kind() == ascii:
+		packASCII(payload, s)
+	case it.tag.kind() == verbatim:
+		copy(payload, s)
+	default:
+		packUUID(payload, s)
 	}
 }
 

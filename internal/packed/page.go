@@ -68,11 +68,10 @@ func (p Page) stem() []byte { return p[len(p)-trailerLen-p.stemLen() : len(p)-tr
 
 // columns returns where the tags and the marks start.
 func (p Page) columns() (tags, marks int) {
-	rows, marks := p.Len(), len(p)-trailerLen-p.stemLen()
-	if p.keyed() {
-		marks -= rows
-	}
-	return marks - rows*p.Width()*p.tagLen(), marks
+	trailer := int(binary.LittleEndian.Uint32(p[len(p)-trailerLen:]))
+	rows, shape := trailer>>16&MaxRows, trailer>>8
+	marks = len(p) - trailerLen - trailer&0xff - rows*(shape&keyedFlag/keyedFlag)
+	return marks - rows*(shape&widthMask)<<(shape>>tagShift&3), marks
 }
 
 func readTag(b []byte, tagLen int) tag {
@@ -85,7 +84,11 @@ func readTag(b []byte, tagLen int) tag {
 	return tag(binary.LittleEndian.Uint32(b))
 }
 
-func writeTag(b []byte, tagLen int, t tag) { putLow(b[:tagLen], uint64(t)) }
+func writeTag(b []byte, tagLen int, t tag) {
+	if b[0] = byte(t); tagLen > 1 {
+		putLow(b[:tagLen], uint64(t))
+	}
+}
 
 // payloadSize adds up the sizes in the tags from the offset from up to to.
 func (p Page) payloadSize(from, to, tagLen int) (size int) {
@@ -167,21 +170,43 @@ func (c *Cursor) Find(p Page, key string) (row int) {
 	}
 }
 
-// Lookup is Find, and also returns a cursor on the key.
-func (p Page) Lookup(key string) (row int, c Cursor) {
-	row = c.Find(p, key)
-	return row, c
-}
-
 // TextSize returns a bound on the length of the text of the rows from from up to to.
-func (p Page) TextSize(from, to int) (size int) {
+func (p Page) TextSize(from, to int) int {
 	if from >= to {
 		return 0
 	}
-	tags, _ := p.columns()
-	tagLen, stemLen := p.tagLen(), p.stemLen()
-	for b := p[tags+from*p.Width()*tagLen : tags+to*p.Width()*tagLen]; len(b) > 0; b = b[tagLen:] {
-		size += readTag(b, tagLen).textSize(stemLen)
-	}
-	return size
+	return p.textSize(from*p.Width(), to*p.Width(), 1)
 }
+
+// ColumnSize is TextSize for one item of each row.
+func (p Page) ColumnSize(from, to, column int) int {
+	if from >= to {
+		return 0
+	}
+	return p.textSize(from*p.Width()+column, to*p.Width(), p.Width())
+}
+
+func (p Page) textSize(from, to, step int) (size int) {
+	start, _ := p.columns()
+	tagLen, stemLen := p.tagLen(), p.stemLen()
+	if tagLen > 1 {
+		for i := from; i < to; i += step {
+			size += readTag(p[start+i*tagLen:], tagLen).textSize(stemLen)
+		}
+		return size
+	}
+	var sum uint64
+	for i, tags := 0, p[start+from:start+to]; i < len(tags); i += step {
+		sum += shortTextSizes[tags[i]]
+	}
+	return int(uint32(sum)) + int(sum>>32)*stemLen
+}
+
+// shortTextSizes has the size of each one-byte tag's text, below the number of stems that it takes.
+var shortTextSizes = func() (table [256]uint64) {
+	for t := range table {
+		bare := tag(t).textSize(0)
+		table[t] = uint64(tag(t).textSize(1)-bare)<<32 | uint64(max(bare, 0))
+	}
+	return table
+}()

@@ -99,8 +99,7 @@ func check(t *testing.T, p packed.Page, model [][]string, keyed bool) {
 				isInt != (err == nil && strconv.FormatInt(parsed, 10) == want) || isInt && n != parsed {
 				t.Fatalf("item %d of row %d is %q (%d, %t), want %q", j, i, sought.String(), n, isInt, want)
 			}
-			got, size = append(got, c.Text(&block)), size+len(want)
-			c.Next()
+			got, size = append(got, c.Read(&block)), size+len(want)
 		}
 	}
 	if !slices.Equal(got, slices.Concat(model...)) || p.TextSize(0, p.Len()) < size {
@@ -156,8 +155,8 @@ func TestOnlyResultsAllocate(t *testing.T) {
 		var block packed.Block
 		block.Grow(p.TextSize(0, 50))
 		for c, i := p.Seek(0, 0), 0; i < 100; i++ {
-			c.Compare(c.Text(&block))
-			c.Next()
+			c.Compare("name:7")
+			c.Read(&block)
 		}
 	})
 	if allocs != 1 {

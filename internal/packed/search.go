@@ -9,10 +9,11 @@ func (p Page) Search(s string, from, to int, backward bool) int {
 		return -1
 	}
 	item := Text(s)
-	want, payload := item.tagIn(arena.Text(p.stem())), s
+	item.encodeFor(p.stem())
+	want, payload := item.tag, s
 	if want.kind() != verbatim {
 		var buffer [maxCoded]byte
-		item.write(buffer[:want.size()], want, arena.Text(p.stem()))
+		item.write(buffer[:want.size()])
 		payload = arena.Text(buffer[:want.size()])
 	}
 	matches := func(t tag, at int) bool {

@@ -1,91 +1,77 @@
 package ranked
 
-import "slices"
+import (
+	"cmp"
+	"slices"
 
-// fewMax is the most members that a Builder finds by a linear search.
-const fewMax = 32
+	"github.com/cinnabar/cinnabar/internal/numsort"
+	"github.com/cinnabar/cinnabar/internal/table"
+)
 
-// A Builder gathers members in any order and sorts them once. The zero value is empty.
-type Builder[M Member, S Score] struct {
-	few  []Pair[M, S]
-	many *Set[M, S] // with nothing in its order; nil while there are few
-}
-
-// Len returns the number of members.
-func (b *Builder[M, S]) Len() int {
-	if b.many != nil {
-		return b.many.Len()
-	}
-	return len(b.few)
-}
+// A Builder gathers members in any order, and keeps the last score of each. The zero value is empty.
+type Builder[M Member, S Score] struct{ scores table.Table[M, S] }
 
 // Set gives member a score, which is not NaN.
 func (b *Builder[M, S]) Set(member M, score S) {
-	id, _ := b.put(member)
-	*b.score(id) = score
+	id, _ := b.scores.Put(member)
+	b.scores.At(id).Value = score
 }
 
-// put returns member's id, first adding it with a score of 0 if it is absent.
-func (b *Builder[M, S]) put(member M) (id int, added bool) {
-	if b.many == nil {
-		for id := range b.few {
-			if b.few[id].Member == member {
-				return id, false
-			}
-		}
-		if len(b.few) < fewMax {
-			b.few = append(b.few, Pair[M, S]{Member: member})
-			return len(b.few) - 1, true
-		}
-		b.spill()
-	}
-	return b.many.enroll(member)
-}
-
-func (b *Builder[M, S]) spill() {
-	few := b.few
-	b.few, b.many = nil, New[M, S]()
-	for _, p := range few {
-		b.Set(p.Member, p.Score)
-	}
-}
-
-func (b *Builder[M, S]) score(id int) *S {
-	if b.many == nil {
-		return &b.few[id].Score
-	}
-	return &b.many.places.At(id).score
-}
-
-// Pairs ends the work and returns the members in order.
+// Pairs returns the members in order.
 func (b *Builder[M, S]) Pairs() []Pair[M, S] {
-	pairs := b.few
-	if b.many != nil {
-		pairs = make([]Pair[M, S], b.Len())
-		for id := range pairs {
-			pairs[id] = b.many.Pair(id)
-		}
+	pairs := make([]Pair[M, S], b.scores.Len())
+	for id := range pairs {
+		e := b.scores.At(id)
+		pairs[id] = Pair[M, S]{e.Key, e.Value}
 	}
-	slices.SortFunc(pairs, Pair[M, S].Compare)
-	return pairs
+	return Sorted(pairs)
 }
 
-// Build ends the work and returns the members as a Set.
-func (b *Builder[M, S]) Build() *Set[M, S] {
-	if b.many == nil {
-		b.spill()
+// Sorted returns pairs that all differ in order, and with little room to spare.
+func Sorted[M Member, S Score](pairs []Pair[M, S]) []Pair[M, S] {
+	room, keys := numsort.Borrow(len(pairs))
+	defer room.Return()
+	inOrder := len(pairs) >= cap(pairs)/2
+	for i, p := range pairs {
+		keys[i], inOrder = numsort.Key{Number: sortable(p.Score), Index: i}, inOrder && (i == 0 || pairs[i-1].Before(p))
 	}
-	type item struct {
-		Pair[M, S]
-		id int
+	if inOrder {
+		clear(pairs[len(pairs):cap(pairs)])
+		return pairs
 	}
-	items := make([]item, b.Len())
-	for id := range items {
-		items[id] = item{b.many.Pair(id), id}
+	room.Sort(0, len(pairs), func(i, j int) int { return cmp.Compare(pairs[i].Member, pairs[j].Member) })
+	result := make([]Pair[M, S], len(pairs))
+	for i, key := range keys {
+		result[i] = pairs[key.Index]
 	}
-	slices.SortFunc(items, func(a, b item) int { return a.Compare(b.Pair) })
-	for _, it := range items {
-		b.many.place(it.id, it.Score)
+	return result
+}
+
+func sortable[S Score](score S) uint64 {
+	var zero S
+	switch {
+	case isFloat[S]():
+		return numsort.Float(float64(score))
+	case zero-1 < 0:
+		return uint64(score) ^ 1<<63
 	}
-	return b.many
+	return uint64(score)
+}
+
+// Build returns a Set of pairs that are in order.
+func Build[M Member, S Score](pairs []Pair[M, S]) *Set[M, S] {
+	s := New[M, S]()
+	s.members.reserve(pairs)
+	var members [table.BatchLen]M
+	var ids [table.BatchLen]uint32
+	for batch := range slices.Chunk(pairs, table.BatchLen) {
+		for i := range batch {
+			members[i] = batch[i].Member
+		}
+		s.members.addNew(members[:len(batch)], ids[:])
+		for i := range batch {
+			s.place(int(ids[i]), batch[i].Score)
+		}
+	}
+	return s
 }

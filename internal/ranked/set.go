@@ -4,10 +4,10 @@ package ranked
 
 import (
 	"cmp"
+	"slices"
 	"unsafe"
 
 	"github.com/cinnabar/cinnabar/internal/ordered"
-	"github.com/cinnabar/cinnabar/internal/prefetch"
 	"github.com/cinnabar/cinnabar/internal/table"
 )
 
@@ -45,72 +45,66 @@ func (p Pair[M, S]) Compare(q Pair[M, S]) int {
 	return cmp.Compare(p.Member, q.Member)
 }
 
-// A Set gives its members the ids from 0 to Len-1. When one is removed, the last
-// takes its id. Make one with [New], and do not copy it.
+// A Set gives each member an id, which holds until the next write. Make one with [New], and do not copy it.
 //
 // The order holds only scores and ids, so its pages are small and the collector
-// skips them. Each id names its page, so that ranking or removing a member takes
+// skips them. Each member notes its page, so that ranking or removing it takes
 // no search from the top and compares no members.
 type Set[M Member, S Score] struct {
-	members roster[M]
-	places  table.Array[place[S]]     // by id
+	members roster[M, S]
 	Order   ordered.Seq[S, uint32, M] // for reading only
-}
-
-type place[S Score] struct {
-	score S
-	page  ordered.PageID
 }
 
 // New returns an empty Set.
 func New[M Member, S Score]() *Set[M, S] {
 	s := new(Set[M, S])
+	s.members.texts.Shape, s.members.texts.Owner = table.Shape{Notes: uint8(len(notes{}))}, (*follower[M, S])(s)
 	s.Order.Init(s)
 	return s
 }
 
 // Clone returns a copy with the same ids.
 func (s *Set[M, S]) Clone() *Set[M, S] {
-	clone := s.cloneUnordered()
+	clone := New[M, S]()
+	clone.members.texts = s.members.texts.Clone()
+	clone.members.texts.Owner = (*follower[M, S])(clone)
+	clone.members.others.CopyFrom(&s.members.others)
 	clone.Order.CopyFrom(&s.Order)
 	return clone
 }
 
-func (s *Set[M, S]) cloneUnordered() *Set[M, S] {
-	clone := New[M, S]()
-	clone.members.copyFrom(&s.members)
-	clone.places = s.places.Clone()
-	return clone
-}
+// Texts returns the table of members of type string, for the sake of its deadlines.
+func (s *Set[M, S]) Texts() *table.Texts { return &s.members.texts }
 
 // MemoryUsage returns the heap bytes that s holds, itself and the text of
 // members of type string included.
 func (s *Set[M, S]) MemoryUsage() int {
-	return int(unsafe.Sizeof(*s)) + s.members.memoryUsage() + s.places.MemoryUsage() + s.Order.MemoryUsage()
+	return int(unsafe.Sizeof(*s)) + s.members.memoryUsage() + s.Order.MemoryUsage()
 }
 
 // Len returns the number of members.
-func (s *Set[M, S]) Len() int { return s.places.Len() }
+func (s *Set[M, S]) Len() int { return s.Order.Len() }
 
 // Find returns member's id, or -1.
 func (s *Set[M, S]) Find(member M) (id int) { return s.members.find(member) }
+
+// FindEach sets ids[i] to Find(members[i]). Their cache misses overlap.
+func (s *Set[M, S]) FindEach(members []M, ids []int) { s.members.findEach(members, ids) }
 
 // Member returns the member with an id. It stays true whatever is written later.
 func (s *Set[M, S]) Member(id int) M { return s.members.at(id) }
 
 // Members sets members[i] to the member with ids[i]. Their cache misses overlap.
 func (s *Set[M, S]) Members(ids []uint32, members []M) {
-	if s.Len() > UncachedLen {
-		s.members.expect(ids)
-	}
+	s.Expect(ids)
 	s.members.gather(ids, members)
 }
 
 // UncachedLen is the most members that fit in a processor's cache.
-const UncachedLen = 1 << 16
+const UncachedLen = 1 << 14
 
 // Score returns the score of the member with an id.
-func (s *Set[M, S]) Score(id int) S { return s.places.At(id).score }
+func (s *Set[M, S]) Score(id int) S { return scoreIn[S](s.members.notes(id)) }
 
 // Pair returns the member with an id, and its score.
 func (s *Set[M, S]) Pair(id int) Pair[M, S] { return Pair[M, S]{s.Member(id), s.Score(id)} }
@@ -118,15 +112,12 @@ func (s *Set[M, S]) Pair(id int) Pair[M, S] { return Pair[M, S]{s.Member(id), s.
 // Expect starts to fetch what [Set.Pair] reads for each of a batch of ids.
 func (s *Set[M, S]) Expect(ids []uint32) {
 	if s.Len() > UncachedLen {
-		for _, id := range ids {
-			prefetch.Of(s.places.At(int(id)))
-		}
 		s.members.expect(ids)
 	}
 }
 
 // Rank returns the rank of the member with an id.
-func (s *Set[M, S]) Rank(id int) int { return s.Order.RankOf(s.places.At(id).page, uint32(id)) }
+func (s *Set[M, S]) Rank(id int) int { return s.Order.RankOf(s.members.notes(id).page(), uint32(id)) }
 
 // At returns the id and score of the member with a rank that exists.
 func (s *Set[M, S]) At(rank int) (id int, score S) {
@@ -149,9 +140,18 @@ func (s *Set[M, S]) Ranks(from, to int, yield func(id int, member M, score S) bo
 	}
 }
 
-// Scan is [table.Table.Scan], but visit must not write.
-func (s *Set[M, S]) Scan(cursor uint64, count int, visit func(id int)) (next uint64) {
-	return s.members.scan(cursor, count, visit)
+// Scan is [table.Table.Scan], and first tells expect how many it will visit. visit must not write.
+func (s *Set[M, S]) Scan(cursor uint64, count int, expect func(n int), visit func(id int)) (next uint64) {
+	var buffer [2 * table.BatchLen]uint32
+	ids, next := s.members.scan(buffer[:0], cursor, count)
+	expect(len(ids))
+	for batch := range slices.Chunk(ids, len(buffer)) {
+		s.Expect(batch)
+		for _, id := range batch {
+			visit(int(id))
+		}
+	}
+	return next
 }
 
 // Tie implements [ordered.Owner].
@@ -170,11 +170,12 @@ func (s *Set[M, S]) ExpectTies(ids []uint32, stride int) {
 
 // Moved implements [ordered.Owner].
 func (s *Set[M, S]) Moved(ids []uint32, to ordered.PageID) {
+	s.Expect(ids)
 	for _, id := range ids {
-		s.places.At(int(id)).page = to
+		s.members.notes(int(id)).setPage(to)
 	}
 }
 
 func (s *Set[M, S]) locate(id int) ordered.Pos[S, uint32] {
-	return s.Order.Locate(s.places.At(id).page, uint32(id))
+	return s.Order.Locate(s.members.notes(id).page(), uint32(id))
 }

@@ -11,7 +11,7 @@ import (
 
 // A set too large for the cache takes paths of its own. Its members are the even numbers.
 func TestUncachedSetOfEqualScores(t *testing.T) {
-	const n = ranked.UncachedLen + 5000
+	const n = 70_000
 	name := func(i int) string { return fmt.Sprintf("%07d", i) }
 	s, r := ranked.New[string, float64](), rand.New(rand.NewPCG(1, 2))
 	for _, i := range r.Perm(n) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cinnabar/cinnabar/internal/number"
 	"github.com/cinnabar/cinnabar/internal/ordered"
+	"github.com/cinnabar/cinnabar/internal/table"
 )
 
 // Conditions has the fields of zset.AddOptions, which converts to it.
@@ -30,44 +31,38 @@ func Decide[S Score](c Conditions, old, score S, relative bool) (_ S, allowed bo
 // Put returns member's id, first adding it with score if it is absent. Adding
 // in ascending order takes no search.
 func (s *Set[M, S]) Put(member M, score S) (id int, added bool) {
-	if id, added = s.enroll(member); added {
+	if id, added = s.members.put(member); added {
 		s.place(id, score)
 	}
 	return id, added
 }
 
-// enroll is Put without a place in the order.
-func (s *Set[M, S]) enroll(member M) (id int, added bool) {
-	if id, added = s.members.put(member); added {
-		s.places.Append()
-	}
-	return id, added
-}
-
 func (s *Set[M, S]) place(id int, score S) {
-	*s.places.At(id) = place[S]{score, s.Order.Insert(score, uint32(id))}
+	n := s.members.notes(id)
+	setScore(n, score)
+	n.setPage(s.Order.Insert(score, uint32(id)))
 }
 
 // Rescore changes the score of the member with an id.
 func (s *Set[M, S]) Rescore(id int, score S) {
-	at := s.places.At(id)
-	s.Order.ExpectPage(at.page)
-	*at = place[S]{score, s.Order.Move(s.Order.Locate(at.page, uint32(id)), score, uint32(id))}
+	n := s.members.notes(id)
+	s.Order.ExpectPage(n.page())
+	setScore(n, score)
+	n.setPage(s.Order.Move(s.Order.Locate(n.page(), uint32(id)), score, uint32(id)))
 }
 
 // Remove removes the member with an id.
-func (s *Set[M, S]) Remove(id int) { s.removeAt(s.locate(id)) }
+func (s *Set[M, S]) Remove(id int) {
+	s.Order.ExpectPage(s.members.notes(id).page())
+	s.removeAt(s.locate(id))
+}
 
 func (s *Set[M, S]) removeAt(pos ordered.Pos[S, uint32]) {
 	_, v := pos.Item()
 	id := int(*v)
 	s.Order.Delete(pos, 1)
 	s.strike(id)
-	if s.Order.Cold() { // the next removal will renumber the last member
-		last := s.Len() - 1
-		s.members.expect([]uint32{uint32(last)})
-		s.Order.ExpectValues(s.places.At(last).page)
-	}
+	s.members.texts.Tidy()
 }
 
 // ExpectPops precedes the removal of the first or last rank. Now and then it
@@ -103,11 +98,13 @@ func (s *Set[M, S]) RemoveRanks(from, to int) {
 		if s.Len() > UncachedLen {
 			s.warm(ids)
 		}
-		// Highest first, so that no removal renumbers an id that is still to go.
-		slices.Sort(ids)
+		if !holdsText[M]() { // highest first, so that no removal renumbers an id that is still to go
+			slices.Sort(ids)
+		}
 		for _, id := range slices.Backward(ids) {
 			s.strike(int(id))
 		}
+		s.members.texts.Tidy()
 	}
 }
 
@@ -124,25 +121,47 @@ func (s *Set[M, S]) Without(from, to int) *Set[M, S] {
 	return rest
 }
 
-// warm looks up, all at once, the members that removing ids would otherwise
-// wait for one by one: those, and the last ones, which take their ids.
+// warm looks up, all at once, the members that removing ids would otherwise wait for one by one.
 func (s *Set[M, S]) warm(ids []uint32) {
-	var members [2 * ordered.PageSize]M
+	var members [table.BatchLen]M
 	var found [len(members)]int
-	s.Members(ids, members[:])
-	for i := range ids {
-		members[len(ids)+i] = s.Member(s.Len() - 1 - i)
+	for batch := range slices.Chunk(ids, len(members)) {
+		s.Members(batch, members[:])
+		s.members.findEach(members[:len(batch)], found[:])
 	}
-	s.members.findEach(members[:2*len(ids)], found[:])
 }
 
-// strike removes a member that has left the order, and gives the last its id.
+// strike removes a member that has left the order.
 func (s *Set[M, S]) strike(id int) {
-	if last := s.Len() - 1; id != last {
-		_, v := s.locate(last).Item()
-		*v = uint32(id)
-		*s.places.At(id) = *s.places.At(last)
+	if holdsText[M]() {
+		s.members.texts.Remove(id)
+		return
 	}
-	s.places.Pop()
-	s.members.removeAt(id)
+	last := s.members.others.Len() - 1
+	if s.members.others.RemoveAt(id); id != last {
+		s.renumber(uint32(last), uint32(id))
+	}
+}
+
+// renumber follows a member that has a new id.
+func (s *Set[M, S]) renumber(from, to uint32) {
+	_, v := s.Order.Locate(s.members.notes(int(to)).page(), from).Item()
+	*v = to
+}
+
+// A follower is a Set as the owner of its texts.
+type follower[M Member, S Score] Set[M, S]
+
+// Moved implements [table.Owner].
+func (f *follower[M, S]) Moved(from, to [table.BatchLen]uint32, n int) {
+	const ahead = 4
+	s := (*Set[M, S])(f)
+	for i := range n + ahead {
+		if i < n {
+			s.Order.ExpectValues(s.members.notes(int(to[i])).page())
+		}
+		if i >= ahead {
+			s.renumber(from[i-ahead], to[i-ahead])
+		}
+	}
 }

@@ -4,6 +4,7 @@ package sample
 import (
 	"iter"
 	"math/rand/v2"
+	"slices"
 )
 
 // Distinct yields min(count, n) different positions below n in random order,
@@ -14,7 +15,7 @@ func Distinct(n, count int) iter.Seq[int] {
 		if count > n/8 {
 			shuffle(n, count, yield)
 		} else {
-			redraw(n, count, yield)
+			Redraw(count, func() int { return rand.IntN(n) }, yield)
 		}
 	}
 }
@@ -37,14 +38,23 @@ func shuffle(n, count int, yield func(int) bool) {
 	}
 }
 
-// redraw suits a count so small that few draws repeat.
-func redraw(n, count int, yield func(int) bool) {
-	drawn := make(map[int]struct{}, max(count, 0))
-	for len(drawn) < count {
-		before, i := len(drawn), rand.IntN(n)
-		drawn[i] = struct{}{}
-		if len(drawn) > before && !yield(i) {
+// Redraw yields the first count different results of draw. It suits a count so small that few draws repeat.
+func Redraw(count int, draw func() int, yield func(int) bool) {
+	var buffer [16]int
+	few, many := buffer[:0], map[int]bool(nil)
+	if count > len(buffer) {
+		many = make(map[int]bool, count)
+	}
+	for len(few)+len(many) < count {
+		switch i := draw(); {
+		case many[i] || slices.Contains(few, i):
+			continue
+		case !yield(i):
 			return
+		case many != nil:
+			many[i] = true
+		default:
+			few = append(few, i)
 		}
 	}
 }

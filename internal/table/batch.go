@@ -113,13 +113,21 @@ func (t *Table[K, V]) Fill(batches iter.Seq[[]K]) {
 		}
 	}
 	if t.Len() > linearMax {
-		t.buildIndex()
+		t.buildIndex(t.Len())
 	}
 }
 
-func (t *Table[K, V]) buildIndex() {
+// Reserve prepares an empty t for about n entries, so that it need not grow by steps.
+func (t *Table[K, V]) Reserve(n int) {
+	if t.entries.resizeSmall(min(n, chunkLen)); n > 2*linearMax {
+		t.buildIndex(n)
+	}
+}
+
+// buildIndex indexes the entries, with room for n.
+func (t *Table[K, V]) buildIndex(n int) {
 	x := &seededIndex{Index: Index{roomy: true}, seed: NewSeed()}
-	x.reserve(t.Len())
+	x.Reserve(n)
 	t.index = x
 	var wanted prefetch.Batch
 	var hashes [BatchLen]uint64

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/cinnabar/cinnabar/internal/arena"
 	"github.com/cinnabar/cinnabar/internal/number"
 )
 
@@ -115,6 +116,9 @@ func (t *Table[K, V]) Displaced() float64 {
 	}
 	return float64(away) / float64(t.Len())
 }
+
+// Arena returns that of t.
+func (t *Texts) Arena() *arena.Arena[struct{}] { return &t.records }
 
 // Check reports the first broken invariant.
 func (t *Texts) Check() error { return t.index.Check(t.hashOf) }

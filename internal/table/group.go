@@ -45,6 +45,9 @@ func (g *Group) Likeliest(hash uint64) int {
 	return -1
 }
 
+// IsLast reports whether no id has found g full, so that a probe ends there.
+func (g *Group) IsLast() bool { return g.control < passedOne }
+
 // holding returns a set whose first slot holds id, or an empty one.
 func (g *Group) holding(hash uint64, id int) slots {
 	m := matching(g.control, hash)

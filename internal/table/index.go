@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	splitAt  = 1000 // a full segment with more ids than this splits instead of growing
+	splitAt  = 4000 // a full segment with more ids than this splits instead of growing
 	mergeAt  = splitAt / 2
 	maxDepth = 24
 )
@@ -40,7 +40,22 @@ type Index struct {
 	groups    uint32 // in all the segments
 	deepest   uint32 // segments that have one slot
 	roomy     bool
+	widest    uint64  // the most groups that any segment would have at depth 0
+	only      []Group // of the segment, if there is just one, which saves another miss
 }
+
+// survey follows a change of segments.
+func (x *Index) survey() {
+	if x.widest, x.only = 0, nil; len(x.directory) == 1 {
+		x.only = x.directory[0].groups
+	}
+	for run := range x.segments {
+		x.widest = max(x.widest, uint64(len(run[0].groups))<<run[0].depth)
+	}
+}
+
+// Len returns the number of ids.
+func (x *Index) Len() int { return int(x.n) }
 
 func (x *Index) policy() *policy {
 	if x.roomy {
@@ -62,14 +77,15 @@ type segment struct {
 
 func capacity(groups int) int { return groups * fullLoad / 8 }
 
-// reserve makes x an empty index in which n ids leave some room to spare.
-func (x *Index) reserve(n int) {
+// Reserve makes x an empty index in which n ids leave some room to spare.
+func (x *Index) Reserve(n int) {
 	depth := uint8(bits.Len(uint(n / splitAt)))
 	x.directory = make([]segment, 1<<depth)
 	for i := range x.directory {
 		x.directory[i] = newSegment(n>>depth, tight.shrunk, depth)
 	}
 	x.n, x.groups, x.deepest = 0, uint32(len(x.directory[0].groups))<<depth, 1<<depth
+	x.survey()
 }
 
 // MemoryUsage estimates the heap bytes that x holds.
@@ -117,8 +133,12 @@ func fill(run []segment, s segment) {
 
 // Home returns the group where a probe for hash starts. x must not be empty.
 func (x *Index) Home(hash uint64) *Group {
-	s := x.segment(hash)
-	return &s.groups[s.home(hash)]
+	groups, position := x.only, hash>>32
+	if groups == nil {
+		s := &x.directory[position*uint64(len(x.directory))>>32]
+		groups, position = s.groups, uint64(uint32(position)<<(s.depth&31))
+	}
+	return &groups[position*uint64(len(groups))>>32]
 }
 
 // A probe starts at a hash's home group, as step 1, and goes round the segment.
@@ -136,7 +156,7 @@ func (s *segment) next(at, step uint) (uint, uint) {
 
 // endsAt reports whether a probe that has reached g need go no further.
 func (s *segment) endsAt(g *Group, step uint) bool {
-	return g.control < passedOne || step >= uint(len(s.groups))
+	return g.IsLast() || step >= uint(len(s.groups))
 }
 
 // Candidates yields the ids that may have been inserted under hash.
@@ -163,11 +183,12 @@ func (x *Index) Candidates(hash uint64) iter.Seq[int] {
 // Insert adds id, which is not yet in the index.
 func (x *Index) Insert(hash uint64, id int, hashOf HashOf) {
 	if len(x.directory) == 0 {
-		x.reserve(0)
+		x.Reserve(0)
 	}
 	s := x.counted(hash)
 	for int(s.n) >= capacity(len(s.groups)) {
 		x.grow(*s, hash, hashOf)
+		x.survey()
 		s = x.counted(hash)
 	}
 	s.insert(hash, uint32(id))
@@ -224,6 +245,7 @@ func (x *Index) Remove(hash uint64, id int, hashOf HashOf) {
 	x.n--
 	if 8*(int(s.n)+2) < len(s.groups)*int(x.policy().sparse) || s.n == 0 {
 		x.shrink(hash, hashOf)
+		x.survey()
 	}
 }
 
@@ -236,5 +258,6 @@ func (x *Index) Clone() Index {
 		s.groups = slices.Clone(s.groups)
 		fill(run, s)
 	}
+	clone.survey()
 	return clone
 }

@@ -2,20 +2,15 @@ package table
 
 import "math/rand/v2"
 
-// Random returns any id of an index that has one, each with equal chance.
+// Random returns any id of an index that has one, each with equal chance. It draws
+// slots until one is used, as if every segment had as many as the widest.
 func (x *Index) Random() int {
-	n := rand.Int32N(int32(x.n))
-	for run := range x.segments {
-		s := &run[0]
-		if n -= s.n; n >= 0 {
-			continue
-		}
-		for {
-			g, slot := &s.groups[rand.IntN(len(s.groups))], rand.IntN(groupSlots)
-			if g.control>>(8*slot)&0x80 != 0 {
-				return int(g.ids[slot])
-			}
+	for {
+		draw := rand.Uint64()
+		s := x.segment(draw)
+		at := rand.Uint64N(x.widest) >> s.depth
+		if slot := draw & 0xffff_ffff * groupSlots >> 32; at < uint64(len(s.groups)) && s.groups[at].control>>(8*slot)&0x80 != 0 {
+			return int(s.groups[at].ids[slot])
 		}
 	}
-	panic(lostID)
 }

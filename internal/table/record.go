@@ -8,132 +8,133 @@ import (
 )
 
 // A Value is what a name in [Texts] has: the integer N if IsInt, or else Text.
-// The zero Value takes no room.
 type Value struct {
 	Text  string
 	N     int64
 	IsInt bool
-	// Borrowed says that Text is in a cell, which the next write may change.
-	Borrowed bool
 }
 
-// A cell is a value that is overwritten in place. One of up to maxIntSize bytes is
-// an integer. A longer one is a byte with the length of a text, and then that text.
-// Only a text that replaces another gets a cell, so that what is written once can be
-// read without a copy, and what is written often leaves no waste.
-const (
-	maxIntSize  = 8
-	maxCellText = 255
-)
+// maxIntSize is the greatest code of an integer.
+const maxIntSize = 8
 
-func (v Value) size() int {
-	switch {
-	case v.IsInt:
-		return bits.Len64(uint64(v.N^v.N>>63))/8 + 1
-	case v.Borrowed:
-		return 1 + max(len(v.Text), maxIntSize)
+// code returns the length of v's bytes, and the number that precedes them.
+func (v *Value) code() (length int, code uint64) {
+	if v.IsInt {
+		length = bits.Len64(uint64(v.N^v.N>>63))/8 + 1
+		return length, uint64(length)
 	}
-	return len(v.Text)
+	return len(v.Text), uint64(len(v.Text)) + maxIntSize + 1
 }
 
-// fits reports whether v can take over a cell, and leave little of it unused.
-func (v Value) fits(cell []byte) bool {
-	if len(cell) <= maxIntSize {
-		return v.IsInt && v.size() <= len(cell)
-	}
-	return v.Borrowed && v.size() <= len(cell) && v.size() >= len(cell)-len(cell)/4
+func (v *Value) size() int {
+	length, code := v.code()
+	return uvarintSize(code) + length
 }
 
-func (v Value) fill(cell []byte) {
-	if !v.IsInt {
-		cell[0] = byte(copy(cell[1:], v.Text))
+func uvarintSize(x uint64) int { return (bits.Len64(x|1) + 6) / 7 }
+
+func (v *Value) write(room []byte) {
+	length, code := v.code()
+	if room = room[binary.PutUvarint(room, code):]; !v.IsInt {
+		copy(room, v.Text)
 		return
 	}
-	for i, n := len(cell)-1, v.N; i >= 0; i, n = i-1, n>>8 {
-		cell[i] = byte(n)
+	for i, n := length-1, v.N; i >= 0; i, n = i-1, n>>8 {
+		room[i] = byte(n)
 	}
 }
 
-// A record is a name, and then a value unless that is zero. Each is a part: a
-// varint of its length and one flag, and then its bytes. The name's flag says that
-// a value follows, and the value's that it is a cell. Nothing else is ever written again.
+// A record is an entry of [Texts], and the bytes after it:
+//
+//	1 byte   the flags, and the name's length plus 1, up to longName
+//	notes    the owner's
+//	varint   the name's length, if it is long
+//	name     never written again
+//	varint   the value's code, if the table has values
+//	value
+//	4 bytes  the ticket of its deadline, with hasTicket
 type record []byte
 
-// part returns the part at the start of r, and where it ends.
-func (r record) part() (data []byte, flag bool, end int) {
-	head, n := uint64(r[0]), 1
-	if head >= 0x80 {
-		head, n = binary.Uvarint(r)
-	}
-	end = n + int(head>>1)
-	return r[n:end], head&1 != 0, end
+const (
+	isFreed   = arena.Filler
+	hasTicket = 1 << 6
+	longName  = hasTicket - 1
+	ticketLen = 4
+)
+
+// A Shape says what a [Texts] keeps with each name.
+type Shape struct {
+	Values bool
+	Notes  uint8 // bytes that only the owner reads and writes
 }
 
-func partSize(length int) int { return (bits.Len(uint(length)<<1|1)+6)/7 + length }
-
-// startPart writes a part's varint, and returns the rest of r.
-func (r record) startPart(length int, flag bool) record {
-	head := uint64(length) << 1
-	if flag {
-		head++
+func (s Shape) nameSize(name string) int {
+	if len(name)+1 < longName {
+		return 1 + int(s.Notes) + len(name)
 	}
-	return r[binary.PutUvarint(r, head):]
+	return 1 + int(s.Notes) + uvarintSize(uint64(len(name))) + len(name)
 }
 
-func (r record) name() string {
-	if head := int(r[0]); head < 0x80 {
-		return arena.Text(r[1 : 1+head>>1])
+// writeName starts a record with no ticket, and returns the rest of it.
+func (s Shape) writeName(r record, name string) record {
+	head := byte(min(len(name)+1, longName))
+	if r[0], r = head, r[1+int(s.Notes):]; head == longName {
+		r = r[binary.PutUvarint(r, uint64(len(name))):]
 	}
-	name, _, _ := r.part()
-	return arena.Text(name)
+	return r[copy(r, name):]
 }
 
-// valuePart returns the value's bytes, and where the record ends.
-func (r record) valuePart() (data []byte, isCell bool, end int) {
-	_, hasValue, start := r.part()
-	if hasValue {
-		data, isCell, end = r[start:].part()
+func (s Shape) nameBounds(r record) (from, to int) {
+	from = 1 + int(s.Notes)
+	if n := int(r[0] & longName); n < longName {
+		return from, from + n - 1
 	}
-	return data, isCell, start + end
+	return r.longNameBounds(from)
 }
 
-func (r record) size() int {
-	_, _, end := r.valuePart()
-	return end
+func (r record) longNameBounds(at int) (from, to int) {
+	length, n := binary.Uvarint(r[at:])
+	return at + n, at + n + int(length)
 }
 
-func (r record) value() Value {
-	data, isCell, _ := r.valuePart()
-	if !isCell {
-		return Value{Text: arena.Text(data)}
-	} else if len(data) > maxIntSize {
-		return Value{Text: arena.Text(data[1:][:data[0]]), Borrowed: true}
+func (s Shape) name(r record) string {
+	from, to := s.nameBounds(r)
+	return arena.Text(r[from:to])
+}
+
+// valueBounds reads the code at an offset.
+func (r record) valueBounds(at int) (from, to int, isInt bool) {
+	code, n := uint64(r[at]), 1
+	if code >= 0x80 {
+		code, n = binary.Uvarint(r[at:])
 	}
-	n := int64(int8(data[0]))
-	for _, b := range data[1:] {
+	if code <= maxIntSize {
+		return at + n, at + n + int(code), true
+	}
+	return at + n, at + n + int(code-maxIntSize-1), false
+}
+
+func (r record) valueAt(at int) Value {
+	from, to, isInt := r.valueBounds(at)
+	if !isInt {
+		return Value{Text: arena.Text(r[from:to])}
+	}
+	n := int64(int8(r[from]))
+	for _, b := range r[from+1 : to] {
 		n = n<<8 | int64(b)
 	}
 	return Value{N: n, IsInt: true}
 }
 
-func recordSize(name string, v Value) int {
-	if size := v.size(); size > 0 {
-		return partSize(len(name)) + partSize(size)
+// ticketAt returns where r has its ticket, or would have.
+func (s Shape) ticketAt(r record) int {
+	_, end := s.nameBounds(r)
+	if s.Values {
+		_, end, _ = r.valueBounds(end)
 	}
-	return partSize(len(name))
+	return end
 }
 
-// write fills r, which has the recordSize of name and v.
-func (r record) write(name string, v Value) {
-	size := v.size()
-	r = r.startPart(len(name), size > 0)
-	if r = r[copy(r, name):]; size == 0 {
-		return
-	}
-	isCell := v.IsInt || v.Borrowed
-	if r = r.startPart(size, isCell); isCell {
-		v.fill(r)
-	} else {
-		copy(r, v.Text)
-	}
-}
+func (r record) ticketLen() int { return int(r[0]&hasTicket) / hasTicket * ticketLen }
+
+func (s Shape) size(r record) int { return s.ticketAt(r) + r.ticketLen() }

@@ -1,73 +1,75 @@
 package table
 
-import "slices"
+import "math/bits"
 
-// A sighting is an id met while probing for the positions from first to last. It
-// belongs to another probe if its own position is not among them.
-type sighting struct{ id, first, last uint32 }
-
-// Scan visits about count ids, those whose positions run from position up to
-// next. It returns 0 once it has passed the last position.
-func (x *Index) Scan(position uint32, count int, hashOf HashOf, visit func(id int)) (next uint32) {
-	var buffer [BatchLen]sighting
-	for from := uint64(position); len(x.directory) > 0; {
-		batch, want := buffer[:0], min(max(count, 1), BatchLen-2*groupSlots)
-		for len(batch) < want && from < 1<<32 {
-			batch, from = x.sight(batch, from)
-		}
-		visited := 0
-		for part := range slices.Chunk(batch, BatchLen) {
-			visited += visitOwn(part, hashOf, visit)
-		}
-		if count = max(count, visited) - visited; count == 0 || from == 1<<32 {
-			return uint32(from)
-		}
+// Scan appends about count ids to found: those whose positions run from position up
+// to next. That is 0 once it has passed the last position.
+func (x *Index) Scan(found []uint32, position uint32, count int, hashOf HashOf) (_ []uint32, next uint32) {
+	if x.n == 0 {
+		return found, 0
 	}
-	return 0
+	from, had := uint64(position), len(found)
+	for count = max(count, 1); len(found)-had < count && from < 1<<32; {
+		found, from = x.segment(from<<32).scan(found, from, count-(len(found)-had), hashOf)
+	}
+	return found, uint32(from)
 }
 
-// visitOwn visits the ids that their own probe has met, and returns how many.
-func visitOwn(batch []sighting, hashOf HashOf, visit func(id int)) (visited int) {
-	var ids [BatchLen]uint32
-	for i, s := range batch {
-		ids[i] = s.id
-	}
-	hashes := hashOf(ids, len(batch))
-	for i, s := range batch {
-		if position := uint32(hashes[i] >> 32); position-s.first <= s.last-s.first {
-			visit(int(s.id))
-			visited++
-		}
-	}
-	return visited
-}
-
-// sight appends the ids on the probe for a position, and returns the first
-// position of the next home group.
-func (x *Index) sight(batch []sighting, from uint64) (_ []sighting, next uint64) {
-	s := x.segment(from << 32)
+// start returns the first position whose home is a group, in the segment that has the position near.
+func (s *segment) start(group uint, near uint64) uint64 {
 	span, groups := uint64(1)<<32>>s.depth, uint64(len(s.groups))
-	last := from&-span + (uint64(s.home(from<<32)+1)*span-1)/groups
-	for at, step := s.home(from<<32), uint(1); ; at, step = s.next(at, step) {
+	return near&-span + (uint64(group)*span+groups-1)/groups
+}
+
+// scan is [Index.Scan] for the next few home groups of s. An id that lies past a group
+// that nothing has passed must have its home past it too. So only those near either end
+// of the stretch are hashed, to see whether they belong to it.
+func (s *segment) scan(found []uint32, from uint64, count int, hashOf HashOf) (_ []uint32, to uint64) {
+	first, n := s.home(from<<32), uint(len(s.groups))
+	homes := uint(0)
+	for ; count > 0 && first+homes < n; homes++ {
+		count -= bits.OnesCount64(uint64(used(s.groups[first+homes].control)))
+	}
+	to = s.start(first+homes, from)
+	sure := homes == n || s.groups[(first+n-1)%n].IsLast()
+	sure = sure && from == s.start(first, from)
+
+	var doubtful [BatchLen]uint32
+	doubts := 0
+	for at, step, done := first, uint(1), false; !done; at, step = s.next(at, step) {
 		g := &s.groups[at]
 		for m := used(g.control); m != 0; m = m.rest() {
-			batch = append(batch, sighting{g.ids[m.first()], uint32(from), uint32(last)})
+			if sure && step <= homes {
+				found = append(found, g.ids[m.first()])
+			} else {
+				doubtful[doubts] = g.ids[m.first()]
+				doubts++
+			}
 		}
-		if s.endsAt(g, step) {
-			return batch, last + 1
+		sure, done = sure || g.IsLast(), step >= homes && s.endsAt(g, step)
+		if done && doubts > 0 || doubts > BatchLen-groupSlots {
+			hashes := hashOf(doubtful, doubts)
+			for i, id := range doubtful[:doubts] {
+				if hashes[i]>>32-from < to-from {
+					found = append(found, id)
+				}
+			}
+			doubts = 0
 		}
 	}
+	return found, to
 }
 
-// scan is [Table.Scan] for the ids in x, which visit must leave alone. It reports
-// false, and visits nothing, if the cursor is not one of x's.
-func (x *seededIndex) scan(cursor uint64, count int, hashOf HashOf, visit func(id int)) (next uint64, ok bool) {
+// scan is [Index.Scan] with the cursors of [Table.Scan]. It reports false, and finds
+// nothing, if the cursor is not one of x's.
+func (x *seededIndex) scan(found []uint32, cursor uint64, count int, hashOf HashOf) (_ []uint32, next uint64, ok bool) {
 	mark := x.seed.Hash("mark") >> 33
 	if cursor != 0 && cursor>>32 != mark {
-		return 0, false
+		return found, 0, false
 	}
-	if position := x.Scan(uint32(cursor), count, hashOf, visit); position != 0 {
+	found, position := x.Scan(found, uint32(cursor), count, hashOf)
+	if position != 0 {
 		next = mark<<32 | uint64(position)
 	}
-	return next, true
+	return found, next, true
 }

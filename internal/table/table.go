@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/cinnabar/cinnabar/internal/number"
+	"github.com/cinnabar/cinnabar/internal/prefetch"
 )
 
 // A table gains its index above linearMax entries and drops it at linearAgain.
@@ -123,13 +124,17 @@ func (t *Table[K, V]) Put(key K) (id int, added bool) {
 	if t.index != nil && !number.IsNaN(key) {
 		t.index.Insert(m.hash, id, t.hashOf)
 	} else if t.index == nil && id == linearMax {
-		t.buildIndex()
+		t.buildIndex(t.Len())
 	}
 	return id, true
 }
 
 // Remove removes key and reports whether it was there.
 func (t *Table[K, V]) Remove(key K) bool {
+	if t.Len() > cachedLen { // the last entry's group arrives while key is looked up
+		prefetch.Of(t.index.Home(t.hashAt(t.Len() - 1)))
+		prefetch.Text(&t.At(t.Len() - 2).Key)
+	}
 	m := t.Lookup(key)
 	if m.Entry != nil {
 		t.remove(m.Entry, m.id, m.hash)
@@ -165,7 +170,7 @@ func (t *Table[K, V]) remove(hole *Entry[K, V], id int, hash uint64) {
 func (t *Table[K, V]) MemoryUsage() int {
 	bytes := t.entries.MemoryUsage()
 	if t.index != nil {
-		bytes += 80 + t.index.MemoryUsage()
+		bytes += 112 + t.index.MemoryUsage()
 	}
 	return bytes
 }
@@ -202,14 +207,16 @@ func (t *Table[K, V]) All() iter.Seq[int] {
 // table with no index, or another seed, visits everything and ends the scan.
 func (t *Table[K, V]) Scan(cursor uint64, count int, visit func(id int)) (next uint64) {
 	if t.index != nil {
-		var buffer [2 * BatchLen]int
-		ids := buffer[:0]
-		if next, ok := t.index.scan(cursor, count, t.hashOf, func(id int) { ids = append(ids, id) }); ok {
+		var buffer [2 * BatchLen]uint32
+		if ids, next, ok := t.index.scan(buffer[:0], cursor, count, t.hashOf); ok {
+			if t.Len() > cachedLen {
+				t.Expect(ids)
+			}
 			// Highest first, so that a removal renumbers none that is still to come.
 			slices.Sort(ids)
 			for _, id := range slices.Backward(ids) {
-				if id < t.Len() {
-					visit(id)
+				if int(id) < t.Len() {
+					visit(int(id))
 				}
 			}
 			if next == 0 {

@@ -13,7 +13,7 @@ import (
 
 // sizes crosses every threshold in both directions: the index, the chunks, and
 // the splitting and gathering of segments.
-var sizes = []int{9, 2, 12, 0, 300, 100, 600, 3, 6000, 1000, 3000, 200, 1500, 0}
+var sizes = []int{9, 2, 12, 0, 300, 100, 600, 3, 20_000, 1000, 9000, 200, 1500, 0}
 
 func check(t *testing.T, c interface{ Check() error }) {
 	t.Helper()

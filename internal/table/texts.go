@@ -2,33 +2,57 @@ package table
 
 import (
 	"github.com/cinnabar/cinnabar/internal/arena"
-	"github.com/cinnabar/cinnabar/internal/prefetch"
+	"github.com/cinnabar/cinnabar/internal/sample"
 )
 
-// Texts is a [Table] of names, each with a [Value], that copies its strings into
-// an arena and so has no pointer for an entry. The strings that it returns never
-// change, unless they are [Value.Borrowed]. The zero value is empty.
+// Texts is a hash table of names that copies them into an arena, and so has no pointer
+// for an entry. An entry's id is where it lies, so a look-up goes straight from the
+// index to it. Ids are not dense. They hold until [Texts.Tidy], which must follow every
+// few writes, but a write that returns an id may have moved its own entry.
+//
+// The zero value is an empty table of names alone.
 type Texts struct {
-	refs    refs // by id
 	records arena.Arena[struct{}]
 	index   seededIndex
+	Shape              // set it while the table is empty
+	Owner   Owner      // may be nil
+	timed   *timetable // nil while no entry has a deadline
+}
+
+// An Owner keeps ids across writes.
+type Owner interface {
+	// Moved reports that the entry with the id from[i] now has to[i], for each i below n.
+	Moved(from, to [BatchLen]uint32, n int)
 }
 
 // Len returns the number of entries.
-func (t *Texts) Len() int { return t.refs.n }
+func (t *Texts) Len() int { return t.index.Len() }
 
 // MemoryUsage estimates the heap bytes that t holds, leaving out t itself.
 func (t *Texts) MemoryUsage() int {
-	return t.refs.memoryUsage() + t.records.MemoryUsage() + t.index.MemoryUsage()
+	return t.records.MemoryUsage() + t.index.MemoryUsage() + t.timed.memoryUsage()
 }
 
-func (t *Texts) record(id int) record { return t.records.At(t.refs.at(id)) }
+func (t *Texts) record(id int) record { return t.records.At(arena.Ref(id)) }
 
-// Name returns the name with the given id.
-func (t *Texts) Name(id int) string { return t.record(id).name() }
+// Name returns the name with the given id. It never changes.
+func (t *Texts) Name(id int) string { return t.name(t.record(id)) }
 
-// Value returns the value with the given id.
-func (t *Texts) Value(id int) Value { return t.record(id).value() }
+// Notes returns the owner's bytes of an entry. They hold until the next write.
+func (t *Texts) Notes(id int) []byte { return t.record(id)[1:] }
+
+// Peek returns the name and the value with the given id. The next write may change the value's text.
+func (t *Texts) Peek(id int) (name string, v Value) {
+	r := t.record(id)
+	from, to := t.nameBounds(r)
+	if t.Values {
+		v = r.valueAt(to)
+	}
+	return arena.Text(r[from:to]), v
+}
+
+// Lend keeps the text that Peek gives for an id from ever changing. It counts as a read.
+func (t *Texts) Lend(id int) { t.records.Lend(arena.Ref(id)) }
 
 // Find returns name's id, or -1.
 func (t *Texts) Find(name string) int {
@@ -39,6 +63,16 @@ func (t *Texts) Find(name string) int {
 }
 
 func (t *Texts) find(name string, hash uint64) int {
+	g := t.index.Home(hash)
+	if id := g.Likeliest(hash); id >= 0 && t.name(t.record(id)) == name { // nearly always, and with no loop
+		return id
+	} else if id < 0 && g.IsLast() {
+		return -1
+	}
+	return t.probe(name, hash)
+}
+
+func (t *Texts) probe(name string, hash uint64) int {
 	for id := range t.index.Candidates(hash) {
 		if t.Name(id) == name {
 			return id
@@ -47,125 +81,143 @@ func (t *Texts) find(name string, hash uint64) int {
 	return -1
 }
 
-// Reserve prepares an empty t for about n entries, so that its index need not grow.
-func (t *Texts) Reserve(n int) {
+// Reserve prepares an empty t for n entries whose names and values have about so many
+// bytes in all, so that it need not grow by steps.
+func (t *Texts) Reserve(n, bytes int) {
 	t.index.seed = NewSeed()
-	t.index.reserve(n)
+	t.index.Reserve(n)
+	t.records.Reserve(bytes + n*(1+int(t.Shape.Notes)))
 }
 
-// Put returns name's id, first adding it with the zero Value if it is absent.
-func (t *Texts) Put(name string) (id int, added bool) { return t.Add(name, Value{}) }
-
-// Add is Put with a value for a name that is absent.
+// Add returns name's id, first adding it with v if it is absent.
 func (t *Texts) Add(name string, v Value) (id int, added bool) {
 	if len(t.index.directory) == 0 {
-		t.Reserve(0)
+		t.Reserve(0, 0)
 	}
-	return t.add(name, t.index.seed.Hash(name), v)
-}
-
-func (t *Texts) add(name string, hash uint64, v Value) (id int, added bool) {
+	hash := t.index.seed.Hash(name)
 	if id = t.find(name, hash); id >= 0 {
 		return id, false
 	}
-	v.Borrowed = false
-	t.index.Insert(hash, t.Len(), t.hashOf)
-	t.refs.push(t.write(name, v))
-	return t.Len() - 1, true
+	return t.add(name, hash, &v), true
 }
 
-func (t *Texts) write(name string, v Value) arena.Ref {
-	ref, room := t.records.Alloc(recordSize(name, v))
-	record(room).write(name, v)
-	return ref
-}
-
-// SetValue replaces the value with the given id.
-func (t *Texts) SetValue(id int, v Value) {
-	ref := t.refs.at(id)
-	old := record(t.records.At(ref))
-	data, isCell, size := old.valuePart()
-	if v.Borrowed = !v.IsInt && len(v.Text) <= maxCellText; isCell && v.fits(data) {
-		v.fill(data)
-		return
+func (t *Texts) add(name string, hash uint64, v *Value) (id int) {
+	size := t.nameSize(name)
+	if t.Values {
+		size += v.size()
 	}
-	t.refs.set(id, t.write(old.name(), v))
-	t.free(ref, size)
-}
-
-// RemoveAt removes the entry with the given id. The last entry takes that id.
-func (t *Texts) RemoveAt(id int) {
-	ref, last := t.refs.at(id), t.Len()-1
-	old, lastHash := record(t.records.At(ref)), t.index.seed.Hash(t.Name(last))
-	t.index.Remove(t.index.seed.Hash(old.name()), id, t.hashOf)
-	if id != last {
-		t.index.Renumber(lastHash, last, id)
-		t.refs.set(id, t.refs.at(last))
+	ref, room := t.records.Alloc(size)
+	if rest := t.writeName(room, name); t.Values {
+		v.write(rest)
 	}
-	t.refs.pop()
-	t.free(ref, old.size())
+	t.index.Insert(hash, int(ref), t.hashOf)
+	return int(ref)
 }
 
-// free gives up a record, and takes back waste faster than that can make it.
-func (t *Texts) free(ref arena.Ref, size int) {
-	t.records.Free(ref, size)
-	for chunks := 0; chunks < 4 && t.records.Wasteful(); chunks++ {
-		t.evacuate(t.records.Victim())
+// SetValue replaces the value with the given id, where it lies unless that is lent.
+func (t *Texts) SetValue(id int, v Value) (newID int) {
+	r := t.record(id)
+	_, at := t.nameBounds(r)
+	_, end, wasInt := r.valueBounds(at)
+	var ticket [ticketLen]byte
+	extra, size := copy(ticket[:], r[end:end+r.ticketLen()]), v.size()
+	if lent := !wasInt && t.records.IsLent(arena.Ref(id)); lent || at+size != end {
+		id = t.resize(id, at, end+extra, at+size+extra, lent)
+		r = t.record(id)
 	}
+	if v.write(r[at:]); extra > 0 {
+		copy(r[at+size:], ticket[:])
+	}
+	return id
 }
 
-// evacuate moves the live records out of a chunk. Those are the ones that the index leads to.
-func (t *Texts) evacuate(chunk int) {
-	var wanted prefetch.Batch
-	var hashes [BatchLen]uint64
-	var offsets [BatchLen + 1]int
-	data := t.records.Chunk(chunk).Data
-	for n := 0; offsets[0] < len(data); offsets[0] = offsets[n] {
-		for n = 0; n < BatchLen && offsets[n] < len(data); n++ {
-			r := record(data[offsets[n]:])
-			hashes[n], offsets[n+1] = t.index.seed.Hash(r.name()), offsets[n]+r.size()
-		}
-		if t.Len() > cachedLen {
-			t.expectRefs(&wanted, hashes[:n])
-		}
-		for i, hash := range hashes[:n] {
-			old, r := arena.RefTo(chunk, offsets[i]), data[offsets[i]:offsets[i+1]]
-			for id := range t.index.Candidates(hash) {
-				if t.refs.at(id) == old {
-					t.refs.set(id, t.copyIn(r))
-					t.records.Free(old, len(r))
-					break
-				}
-			}
-		}
+// resize gives a record of old bytes a length of n, and keeps its first bytes.
+func (t *Texts) resize(id, kept, old, n int, mustMove bool) (newID int) {
+	if !mustMove && t.records.Resize(arena.Ref(id), old, n) {
+		return id
+	}
+	ref, room := t.records.Alloc(n)
+	r := t.record(id)
+	copy(room, r[:kept])
+	t.follow(t.index.seed.Hash(t.name(r)), id, int(ref))
+	if t.Owner != nil {
+		t.Owner.Moved([BatchLen]uint32{uint32(id)}, [BatchLen]uint32{uint32(ref)}, 1)
+	}
+	t.free(id, old)
+	return int(ref)
+}
+
+// follow points all that leads to an entry at its copy.
+func (t *Texts) follow(hash uint64, from, to int) {
+	t.index.Renumber(hash, from, to)
+	if ticket := t.ticket(from); ticket >= 0 {
+		*t.timed.ids.At(ticket) = uint32(to)
 	}
 }
 
-func (t *Texts) copyIn(r record) arena.Ref {
-	ref, room := t.records.Alloc(len(r))
-	copy(room, r)
-	return ref
+func (t *Texts) free(id, size int) {
+	t.record(id)[0] |= isFreed
+	t.records.Free(arena.Ref(id), size)
 }
 
-// Clone returns a copy with the same ids, and no waste.
+// Remove removes the entry with the given id.
+func (t *Texts) Remove(id int) {
+	if ticket := t.ticket(id); ticket >= 0 {
+		t.cancel(ticket)
+	}
+	r := t.record(id)
+	t.index.Remove(t.index.seed.Hash(t.name(r)), id, t.hashOf)
+	t.free(id, t.size(r))
+}
+
+// Clone returns a copy with the same ids, and no Owner.
 func (t *Texts) Clone() Texts {
-	clone := Texts{index: seededIndex{t.index.Clone(), t.index.seed}}
-	for id := range t.Len() {
-		r := t.record(id)
-		clone.refs.push(clone.copyIn(r[:r.size()]))
-	}
-	return clone
+	return Texts{records: t.records.Clone(), index: seededIndex{t.index.Clone(), t.index.seed}, Shape: t.Shape, timed: t.timed.clone()}
 }
 
-// Scan is [Table.Scan], but visit must not change t.
-func (t *Texts) Scan(cursor uint64, count int, visit func(id int)) (next uint64) {
-	if t.Len() > 0 {
-		if next, ok := t.index.scan(cursor, count, t.hashOf, visit); ok {
-			return next
+// Read fills batch with the ids of the entries in the order in which they lie, until it
+// is full or they run out. The walk starts at cursor 1, and is over when it gets 0.
+func (t *Texts) Read(cursor int, batch []uint32) (_ []uint32, next int) {
+	n, start := 0, arena.Ref(cursor-1)
+	for chunk, at := start.Chunk(), start.Offset(); chunk < t.records.Len(); chunk, at = chunk+1, 0 {
+		data := t.records.Chunk(chunk).Data
+		for ; at < len(data); at = arena.SkipFiller(data, at+t.size(data[at:])) {
+			if data[at]&isFreed != 0 {
+				continue
+			} else if n == len(batch) {
+				return batch, int(arena.RefTo(chunk, at)) + 1
+			}
+			batch[n] = uint32(arena.RefTo(chunk, at))
+			n++
 		}
 	}
-	for id := t.Len() - 1; id >= 0; id-- {
-		visit(id)
+	return batch[:n], 0
+}
+
+// Scan is [Table.Scan], but appends the ids to found.
+func (t *Texts) Scan(found []uint32, cursor uint64, count int) (_ []uint32, next uint64) {
+	found, next, ok := t.index.scan(found, cursor, count, t.hashOf)
+	if !ok {
+		found, _ = t.index.Scan(found, 0, t.Len()+1, t.hashOf)
 	}
-	return 0
+	return found, next
+}
+
+// Random returns any id of a table that has one, each with equal chance.
+func (t *Texts) Random() int { return t.index.Random() }
+
+// Sample appends to drawn the ids of count different entries, or of all if there are fewer, in random order.
+func (t *Texts) Sample(drawn []uint32, count int) []uint32 {
+	if count <= t.Len()/8 {
+		sample.Redraw(count, t.Random, func(id int) bool {
+			drawn = append(drawn, uint32(id))
+			return true
+		})
+		return drawn
+	}
+	all, _ := t.Read(1, make([]uint32, t.Len()))
+	for i := range sample.Distinct(len(all), count) {
+		drawn = append(drawn, all[i])
+	}
+	return drawn
 }

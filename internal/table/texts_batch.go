@@ -3,6 +3,7 @@ package table
 import (
 	"slices"
 
+	"github.com/cinnabar/cinnabar/internal/arena"
 	"github.com/cinnabar/cinnabar/internal/prefetch"
 )
 
@@ -22,49 +23,36 @@ func (t *Texts) Expect(ids []uint32) {
 	}
 	var wanted prefetch.Batch
 	for _, id := range ids {
-		if int(id) < t.Len() {
-			prefetch.Add(&wanted, t.refs.place(int(id)))
-		}
-	}
-	wanted.Fetch()
-	for _, id := range ids {
-		if int(id) < t.Len() {
-			prefetch.Add(&wanted, &t.record(int(id))[0])
-		}
+		prefetch.Add(&wanted, &t.record(int(id))[0])
 	}
 	wanted.Fetch()
 }
 
-func (t *Texts) expectGroups(wanted *prefetch.Batch, hashes []uint64) {
-	for _, hash := range hashes {
-		prefetch.Add(wanted, t.index.Home(hash))
+// Names sets names[i] to the name with ids[i].
+func (t *Texts) Names(ids []uint32, names []string) {
+	for i, id := range ids {
+		names[i] = t.name(t.record(int(id)))
 	}
-	wanted.Fetch()
-}
-
-// expectRefs starts to fetch the refs that look-ups of hashes are likely to need.
-func (t *Texts) expectRefs(wanted *prefetch.Batch, hashes []uint64) {
-	t.expectGroups(wanted, hashes)
-	for _, hash := range hashes {
-		if id := t.index.Home(hash).Likeliest(hash); id >= 0 {
-			prefetch.Add(wanted, t.refs.place(id))
-		}
-	}
-	wanted.Fetch()
 }
 
 // hashBatch hashes up to [BatchLen] names, and starts to fetch their groups.
-func (t *Texts) hashBatch(names []string, buffer *[BatchLen]uint64) []uint64 {
+func (t *Texts) hashBatch(names []string, hashes *[BatchLen]uint64) {
+	if t.index.MemoryUsage() <= 8*cachedLen {
+		for i, name := range names {
+			hashes[i] = t.index.seed.Hash(name)
+		}
+		return
+	}
 	var wanted prefetch.Batch
 	for i := range names {
 		prefetch.AddText(&wanted, &names[i])
 	}
 	wanted.Fetch()
 	for i, name := range names {
-		buffer[i] = t.index.seed.Hash(name)
+		hashes[i] = t.index.seed.Hash(name)
+		prefetch.Add(&wanted, t.index.Home(hashes[i]))
 	}
-	t.expectGroups(&wanted, buffer[:len(names)])
-	return buffer[:len(names)]
+	wanted.Fetch()
 }
 
 // FindEach sets ids[i] to Find(names[i]), much faster than a loop would.
@@ -80,26 +68,73 @@ func (t *Texts) FindEach(names []string, ids []int) {
 }
 
 func (t *Texts) findBatch(names []string, ids []int) {
-	var buffer [BatchLen]uint64
-	hashes := t.hashBatch(names, &buffer)
+	var hashes [BatchLen]uint64
 	var hopeful hopefuls
-	t.Expect(hopeful.gather(&t.index.Index, hashes, ids))
+	t.hashBatch(names, &hashes)
+	t.Expect(hopeful.gather(&t.index.Index, hashes[:len(names)], ids))
 	for _, i := range hopeful.places[:hopeful.n] {
 		if t.Name(ids[i]) != names[i] {
-			ids[i] = t.find(names[i], hashes[i])
+			ids[i] = t.probe(names[i], hashes[i])
 		}
 	}
 }
 
-// PutEach is Put for each of names, and faster than a loop in a large table.
-func (t *Texts) PutEach(names []string) {
-	if len(t.index.directory) == 0 {
-		t.Reserve(0)
-	}
-	var buffer [BatchLen]uint64
+// AddNew adds names that all differ and are absent, to a t that [Texts.Reserve] has
+// prepared, faster than a loop would. Unless ids is nil, it sets ids[i] to that of names[i].
+func (t *Texts) AddNew(names []string, ids []uint32) {
+	var hashes [BatchLen]uint64
 	for batch := range slices.Chunk(names, BatchLen) {
-		for i, hash := range t.hashBatch(batch, &buffer) {
-			t.add(batch[i], hash, Value{})
+		t.hashBatch(batch, &hashes)
+		for i, name := range batch {
+			if id := t.add(name, hashes[i], &Value{}); ids != nil {
+				ids[0], ids = uint32(id), ids[1:]
+			}
 		}
+	}
+}
+
+// Tidy takes back the room of removed entries, faster than a batch of writes can waste it.
+// It may move any entry.
+func (t *Texts) Tidy() {
+	if t.records.Wasteful() {
+		t.compact()
+	}
+}
+
+func (t *Texts) compact() {
+	for chunks := 0; chunks < 4 && t.records.Wasteful(); chunks++ {
+		victim, n := t.records.Victim(), 0
+		var from [BatchLen]uint32
+		data := t.records.Chunk(victim).Data
+		for at := 0; at < len(data); at = arena.SkipFiller(data, at+t.size(data[at:])) {
+			if data[at]&isFreed != 0 {
+				continue
+			}
+			from[n] = uint32(arena.RefTo(victim, at))
+			if n++; n == len(from) {
+				t.move(&from, n)
+				n = 0
+			}
+		}
+		t.move(&from, n)
+	}
+}
+
+// move copies a batch of entries to the open chunk.
+func (t *Texts) move(from *[BatchLen]uint32, n int) {
+	var names [BatchLen]string
+	var hashes [BatchLen]uint64
+	var to [BatchLen]uint32
+	t.Names(from[:n], names[:])
+	t.hashBatch(names[:n], &hashes)
+	for i, id := range from[:n] {
+		r := t.record(int(id))
+		ref, room := t.records.Alloc(t.size(r))
+		t.follow(hashes[i], int(id), int(ref))
+		t.free(int(id), copy(room, r))
+		to[i] = uint32(ref)
+	}
+	if t.Owner != nil {
+		t.Owner.Moved(*from, to, n)
 	}
 }

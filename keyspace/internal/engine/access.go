@@ -61,6 +61,7 @@ func (a *Access) Read(key string, kind value.Kind, f func(entry Entry, now int64
 			err = ErrClosed
 		}
 	case kind == entry.Form.Kind():
+		s.store.lend(p, &entry)
 		f(entry, now)
 	case kind == value.AnyKind:
 		entry.bytes = e.layout.weigh(p.rec)

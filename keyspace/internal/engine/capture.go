@@ -95,7 +95,7 @@ func (e *Engine) beginCaptures(atInstant func() error) (captures [shardCount]*ca
 		return captures, err
 	}
 	for i := range e.shards {
-		if st := e.shards[i].store; st.keys > 0 {
+		if st := e.shards[i].store; st.keys() > 0 {
 			captures[i] = &capture{engine: e, store: st, chunks: st.arena.Len()}
 			st.captures = append(st.captures, captures[i])
 		}
@@ -177,7 +177,7 @@ func (w *snapshotWriter) saveChunk(c *keptChunk) {
 		case entry.Form == value.CounterForm:
 			w.emit(value.Effect{Verb: value.PutCounter, Name: r.key(), N: deadline, M: entry.Counter()})
 		case !entry.Form.Editable():
-			w.emit(value.Effect{Verb: value.PutText, Name: r.key(), Text: value.StringOf(entry.Stored).Text(), N: deadline})
+			w.emit(value.Effect{Verb: value.PutText, Name: r.key(), Text: value.StringOf(entry.Stored).Peek(), N: deadline})
 		case entry.Box != nil:
 			w.emit(creation(r.key(), entry.Form, entry.deadline))
 			w.saveDump(c.dumps[entry.Box])

@@ -111,7 +111,7 @@ func (op *Op) settleShards() {
 		if s.store.bytes != s.bytes.Load() {
 			s.bytes.Store(s.store.bytes)
 		}
-		if n, old := int64(s.store.keys), s.keys.Load(); n != old {
+		if n, old := int64(s.store.keys()), s.keys.Load(); n != old {
 			s.keys.Store(n)
 			added += n - old
 			for widest := e.widest.Load(); widest < n; widest = e.widest.Load() {

@@ -30,7 +30,6 @@ func (st *store) watch(ref arena.Ref, due int64) {
 // of its elements. It returns how much it removed.
 func (k *Key) expire(limit int) (removed int) {
 	op := k.op
-	k.read()
 	// A listener is told of each element, even if they take the key with them.
 	if op.passed(k.entry.deadline) || op.passed(k.at.rec.end()) && !op.engine.listeners.any() {
 		k.drop(value.Expired)

@@ -1,10 +1,15 @@
 package engine
 
-import "github.com/cinnabar/cinnabar/keyspace/internal/value"
+import (
+	"fmt"
+
+	"github.com/cinnabar/cinnabar/keyspace/internal/value"
+)
 
 // An edit is a value whose primitives are running. An Op has one at a time.
 type edit struct {
 	value value.Value
+	form  value.Form
 	// A value that is not boxed yet is edited in a scratch copy, which replaces
 	// the key's entry at the end and needs no undos of its own.
 	inScratch        bool
@@ -16,17 +21,21 @@ type edit struct {
 // Journal returns where the primitives of an edit must record their changes.
 func (k *Key) Journal() *value.Journal { return &k.op.journal }
 
+// mostBytes is the size from which a collection takes no more, well within what its arena can hold.
+const mostBytes = 48 << 30
+
 // BeginEdit returns the key as a value of the given form, to be changed through its
 // primitives until EndEdit. It returns nil if the key is of another kind, or is
 // missing and not to be created.
 func (k *Key) BeginEdit(form value.Form, create bool) (value.Value, error) {
-	if k.exists() && k.at.rec.form() == form {
-		k.read()
+	if k.exists() && k.entry.Form == form && k.entry.bytes < mostBytes {
 		return k.beginEdit(form), nil
 	}
 	entry, err := k.Lookup(form.Kind())
-	if entry == nil && err == nil && create {
-		err = k.Fits(0)
+	if err == nil && create {
+		if err = k.Fits(0); entry != nil && entry.bytes >= mostBytes {
+			err = wrap(k.name, fmt.Errorf("%w: it takes over 48 GiB", ErrOutOfMemory))
+		}
 	}
 	if err != nil || entry == nil && !create {
 		return nil, err
@@ -34,11 +43,11 @@ func (k *Key) BeginEdit(form value.Form, create bool) (value.Value, error) {
 	return k.beginEdit(form), nil
 }
 
-// beginEdit is BeginEdit for a key that is missing, or whose entry has just been read.
+// beginEdit is BeginEdit for a key that is missing, or has just been looked up.
 func (k *Key) beginEdit(form value.Form) value.Value {
 	op, j := k.op, &k.op.journal
 	ed := &op.edit
-	if k.at.rec == nil {
+	if ed.form = form; k.at.rec == nil {
 		k.entry = Entry{deadline: never}
 	}
 	if ed.inScratch = k.entry.Box == nil || k.entry.Form != form; ed.inScratch {
@@ -93,36 +102,30 @@ func (k *Key) EndEdit(outcome Outcome) {
 		}
 		return
 	}
-	limit := value.InlineMax
-	if !ed.inScratch {
-		if j.Undoable {
-			op.steps = append(op.steps, step{name: k.name, hash: k.hash, edited: v, firstUndo: ed.firstUndo, summary: k.at.rec.summary()})
-		}
-		if s := summarize(v); int64(s.size) == k.entry.bytes && s.first == never && k.at.rec[0]&hasTimes == 0 {
-			k.changed(k.shard.store.weight)
-		} else {
-			k.refresh(&s)
-		}
-		limit /= 2 // so that a value at the limit does not go back and forth
+	if !ed.inScratch && j.Undoable {
+		op.steps = append(op.steps, step{name: k.name, hash: k.hash, edited: v, firstUndo: ed.firstUndo, summary: k.at.rec.summary()})
 	}
 	replacement := j.Replacement()
 	if replacement != nil {
 		v = replacement
 	}
 	data, flat := v.Inline()
-	switch inline := flat && len(data) <= limit; {
+	switch {
 	case v.Empty():
 		k.drop(removalFor(outcome))
-	case inline:
-		first, last := v.Deadlines()
-		k.entry.Form, k.entry.Inline, k.entry.Box = v.Form(), data, nil
-		k.replace(&k.entry, &summary{first: first, last: last})
+	case flat && len(data) <= value.InlineMax/2, flat && len(data) <= value.InlineMax && ed.inScratch: // so that one at the limit does not go back and forth
+		k.replace(&Entry{Stored: value.Stored{Form: ed.form, Inline: data}, deadline: k.entry.deadline}, &plain)
 	case ed.inScratch || replacement != nil:
 		if ed.inScratch && op.leaveScratch(v) {
 			v = v.Clone()
 		}
-		k.entry.Stored = value.Stored{Form: v.Form(), Box: v}
-		k.replace(&k.entry, new(summarize(v)))
+		k.replace(&Entry{Stored: value.Stored{Form: ed.form, Box: v}, deadline: k.entry.deadline}, new(summarize(v)))
+	default:
+		if s := summarize(v); int64(s.size) == k.entry.bytes && s.first == never && k.at.rec[0]&hasTimes == 0 {
+			k.changed(k.shard.store.weight)
+		} else {
+			k.refresh(&s)
+		}
 	}
 	if op.engine.bound != nil {
 		if op.growth.adds = adds || outcome == Edited; outcome == Shrunk {
@@ -152,9 +155,8 @@ func (op *Op) leaveScratch(v value.Value) (kept bool) {
 // refresh accounts for a change within the key's box.
 func (k *Key) refresh(s *summary) {
 	if (s.first != never) == (k.at.rec[0]&hasTimes != 0) {
-		k.annotate(k.at.rec.deadline(), s)
+		k.annotate(k.entry.deadline, s)
 	} else {
-		k.read()
-		k.place(&k.entry, s)
+		k.place(new(k.entry), s)
 	}
 }

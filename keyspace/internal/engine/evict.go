@@ -101,7 +101,7 @@ func (e *Engine) choose(spared *writtenKeys, lock func(*shard, mode) bool) victi
 
 // sample offers v the next few evictable keys of st, which it goes round in turn.
 func (st *store) sample(b *bound, spared *writtenKeys, v *victim) {
-	unseen := st.keys
+	unseen := st.keys()
 	if b.OnlyTTL {
 		unseen = st.timedKeys
 	}
@@ -114,7 +114,7 @@ func (st *store) sample(b *bound, spared *writtenKeys, v *victim) {
 		if b.OnlyTTL && c.Meta.timedKeys == 0 {
 			continue
 		}
-		for at, next := from, 0; at < len(c.Data); at = skipFiller(c.Data, next) {
+		for at, next := from, 0; at < len(c.Data); at = arena.SkipFiller(c.Data, next) {
 			r := record(c.Data[at:])
 			if next = at + st.lengthOf(r); r[0]&isFreed != 0 || b.OnlyTTL && r.deadline() == never {
 				continue

@@ -21,7 +21,7 @@ type Key struct {
 	// The result of the last look-up, good while the shard keeps its version.
 	version uint32
 	at      place
-	entry   Entry // as Entry last returned it
+	entry   Entry // unless at.rec is nil
 }
 
 // Key returns a handle on a key whose shard op holds.
@@ -48,6 +48,7 @@ func (op *Op) keyAt(p place) Key {
 	k := op.Key(p.rec.key())
 	k.used = true
 	k.at, k.version = p, k.shard.version
+	k.read()
 	return k
 }
 
@@ -66,10 +67,6 @@ func (k *Key) Entry() *Entry {
 	if !k.exists() {
 		return nil
 	}
-	k.read()
-	if k.at.rec[0]&hasTimes != 0 && k.op.passed(k.at.rec.due()) {
-		k.entry.Stored = k.op.withoutExpired(k.entry.Stored)
-	}
 	return &k.entry
 }
 
@@ -82,20 +79,32 @@ func (k *Key) exists() bool {
 }
 
 func (k *Key) locate() {
-	k.find()
-	switch {
-	case k.at.rec == nil || k.at.rec[0]&(hasDeadline|hasTimes) == 0 || !k.op.passed(k.at.rec.due()):
-	case k.op.mode == writing:
+	if k.find(); k.at.rec != nil && (k.at.rec[0]&hasTimes != 0 || k.op.passed(k.entry.deadline)) {
+		k.dropExpired()
+	}
+}
+
+// dropExpired keeps what has expired of the key just found from its command.
+func (k *Key) dropExpired() {
+	switch op := k.op; {
+	case !op.passed(k.at.rec.due()):
+	case op.mode == writing:
 		k.expire(math.MaxInt)
-	case k.op.passed(k.at.rec.end()):
+	case op.passed(k.at.rec.end()):
 		k.at.rec = nil
+	default:
+		k.entry.Stored = op.withoutExpired(k.entry.Stored)
 	}
 }
 
 // find looks the key up, expired or not.
-func (k *Key) find() { k.at, k.version = k.shard.store.find(k.name, k.hash), k.shard.version }
+func (k *Key) find() {
+	if k.at, k.version = k.shard.store.find(k.name, k.hash), k.shard.version; k.at.rec != nil {
+		k.read()
+	}
+}
 
-// read sets k.entry from the record just found.
+// read sets k.entry from its record.
 func (k *Key) read() { k.at.rec.read(&k.entry, &k.shard.store.state(k.at.ref).boxes) }
 
 // Lookup is Entry for a command that needs a value of the given kind.
@@ -107,12 +116,16 @@ func (k *Key) Lookup(kind value.Kind) (*Entry, error) {
 	return entry, nil
 }
 
-// Read is Lookup for a command that only reads k: it counts as a hit or a miss.
+// Read is Lookup for a command that only reads k: it counts as a hit or a miss,
+// and a text that it returns is not copied.
 func (k *Key) Read(kind value.Kind) (*Entry, error) {
 	entry, err := k.Lookup(kind)
 	if kind != value.AnyKind {
 		k.shard.countRead(k.at.rec != nil)
 		k.use()
+	}
+	if entry != nil {
+		k.shard.store.lend(k.at, entry)
 	}
 	return entry, err
 }
@@ -137,11 +150,21 @@ func (k *Key) Accepts(kind value.Kind) error {
 // Fits returns an error if n bytes of string could never be stored, so that
 // they need not be copied first.
 func (k *Key) Fits(n int) error {
+	if n|len(k.name) < 1<<20 && k.op.engine.bound == nil && k.shard.store.arena.Len() < mostChunks {
+		return nil
+	}
+	return k.fits(n)
+}
+
+// mostChunks keeps a store's arena to its fine chunks, with room to compact them.
+const mostChunks = arena.FineChunks * 7 / 8
+
+func (k *Key) fits(n int) error {
 	if n > bitmap.MaxBytes || len(k.name) > bitmap.MaxBytes {
 		return wrap(k.name, bitmap.ErrTooLarge)
 	}
 	b := k.op.engine.bound
-	if b != nil && int64(n) > b.max || k.shard.store.arena.Len() > arena.ChunksIn32Bits*3/4 {
+	if b != nil && int64(n) > b.max || k.shard.store.arena.Len() >= mostChunks {
 		return wrap(k.name, ErrOutOfMemory)
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"sync"
 
+	"github.com/cinnabar/cinnabar/internal/prefetch"
 	"github.com/cinnabar/cinnabar/keyspace/internal/slot"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
@@ -81,7 +82,33 @@ func (op *Op) lockKeys(keys []string) error {
 			op.want(uint8(64*i + bits.TrailingZeros64(word)))
 		}
 	}
-	return op.lock()
+	err := op.lock()
+	if err == nil && len(keys) > 1 && op.shard(op.held[0]).store.keys() > cachedKeys/shardCount {
+		op.expect(keys)
+	}
+	return err
+}
+
+// A database of up to cachedKeys stays in the processor's cache.
+const cachedKeys = 1 << 14
+
+// expect starts to fetch the records of the first few keys, so that their cache misses overlap.
+func (op *Op) expect(keys []string) {
+	var buffer [32]uint64
+	hashes := buffer[:min(len(buffer), len(keys))]
+	for i := range hashes {
+		hashes[i] = op.engine.seed.Hash(keys[i])
+		if st := op.shard(shardIndex(hashes[i])).store; st.keys() > 0 {
+			prefetch.Of(st.index.Home(hashes[i]))
+		}
+	}
+	for _, hash := range hashes {
+		if st := op.shard(shardIndex(hash)).store; st.keys() > 0 {
+			if id := st.index.Home(hash).Likeliest(hash); id >= 0 {
+				prefetch.Slice(st.at(id).rec[:1])
+			}
+		}
+	}
 }
 
 func (op *Op) lockAll() error { return op.lockWhere(func(*shard) bool { return true }) }

@@ -68,10 +68,7 @@ const (
 	isBoxed     = 1 << 4
 	hasDeadline = 1 << 5
 	hasTimes    = 1 << 6
-	isFreed     = 1 << 7
-
-	// filler is a byte between records, into which the one before may grow.
-	filler = isFreed
+	isFreed     = arena.Filler
 
 	longKey = 1<<6 - 1
 	boxLen  = 8
@@ -108,7 +105,17 @@ func (r record) key() string {
 
 func (r record) bodyBounds() (from, to int) {
 	_, from = r.keyBounds()
-	return from, from + int(r[1]>>6)<<8 + int(r[2])
+	return from, from + r.bodyLen()
+}
+
+func (r record) bodyLen() int { return int(r[1]>>6)<<8 + int(r[2]) }
+
+// hasKey is r.key() == key, with less to read.
+func (r record) hasKey(key string) bool {
+	if len(key) >= longKey {
+		return r.key() == key
+	}
+	return int(r[1]&longKey) == len(key) && string(r[3:3+len(key)]) == key
 }
 
 func (r record) deadline() int64 {
@@ -158,12 +165,12 @@ func (r record) end() int64 {
 // read sets e to r's entry. boxes are those of its chunk.
 func (r record) read(e *Entry, boxes *[]value.Value) {
 	from, to := r.bodyBounds()
-	e.Form, e.deadline = r.form(), r.deadlineAt(to)
+	e.Form, e.Lent, e.deadline = r.form(), false, r.deadlineAt(to)
 	if r[0]&isBoxed != 0 {
 		slot := order.Uint64(r[from:])
 		e.Inline, e.Box, e.bytes = nil, (*boxes)[uint16(slot)], int64(slot>>16)
 	} else {
-		e.Inline, e.Box = r[from:to:to], nil
+		e.Inline, e.Box, e.bytes = r[from:to:to], nil, 0
 	}
 }
 
@@ -203,15 +210,8 @@ func (r record) writeKey(key string) {
 	copy(r[keyOffset(len(key)):], key)
 }
 
-// write fills in the flags and the body, which may overlap r.
-func (r record) write(flags byte, bodyAt int, body []byte) {
-	r[0], r[1], r[2] = flags, r[1]&longKey|byte(len(body)>>8)<<6, byte(len(body))
-	copy(r[bodyAt:], body)
-}
-
-// annotate fills in what r's flags leave room for.
-func (r record) annotate(deadline int64, s *summary) {
-	from, at := r.bodyBounds()
+// annotate fills in what r's flags leave room for, given the bounds of its body.
+func (r record) annotate(from, at int, deadline int64, s *summary) {
 	if r[0]&isBoxed != 0 {
 		order.PutUint64(r[from:], uint64(order.Uint16(r[from:]))|uint64(s.size)<<16)
 	}
@@ -232,18 +232,11 @@ func (r record) stampAt(length int) *atomic.Uint64 {
 	return (*atomic.Uint64)(unsafe.Pointer(&r[length-8 : length][0]))
 }
 
-func skipFiller(chunk []byte, at int) int {
-	for at < len(chunk) && chunk[at] == filler {
-		at++
-	}
-	return at
-}
-
 // records yields the live records of a chunk, from an offset on, with their offsets.
 // Each is cut to its length.
 func (l layout) records(chunk []byte, from int) iter.Seq2[int, record] {
 	return func(yield func(int, record) bool) {
-		for at := from; at < len(chunk); at = skipFiller(chunk, at) {
+		for at := from; at < len(chunk); at = arena.SkipFiller(chunk, at) {
 			r := record(chunk[at:])
 			_, bodyEnd := r.bodyBounds()
 			if r = r[:l.length(r[0], bodyEnd)]; r[0]&isFreed == 0 && !yield(at, r) {

@@ -41,7 +41,7 @@ func (e *Engine) Replay(effects []byte) error {
 			}
 			if effects = effects[size:]; batch[n].Verb.OnKey() {
 				hash := e.seed.Hash(batch[n].Name)
-				if st := e.shards[shardIndex(hash)].store; st.keys > 0 {
+				if st := e.shards[shardIndex(hash)].store; st.keys() > 0 {
 					prefetch.Of(st.index.Home(hash))
 				}
 			}

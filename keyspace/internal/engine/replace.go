@@ -20,7 +20,7 @@ func (k *Key) PutText(text string, deadline int64) error {
 
 func (k *Key) putText(text string, deadline int64) {
 	entry, s := Entry{deadline: deadline}, &plain
-	if entry.SetText(text); entry.Box != nil {
+	if entry.SetText(&k.op.counter, text); entry.Box != nil {
 		s = &summary{never, never, entry.Box.Size()}
 	}
 	k.replace(&entry, s)
@@ -145,13 +145,21 @@ func (k *Key) place(entry *Entry, s *summary) {
 		st = &store{layout: e.layout, seed: &e.seed, bound: e.bound, earliest: never}
 		k.shard.store = st
 	}
-	before := st.weight
-	if entry.Form == value.NoForm {
+	before, resized := st.weight, true
+	switch old := &k.entry; {
+	case entry.Form == value.NoForm:
 		st.remove(k.hash, k.at)
-		k.at.rec, k.op.resized = nil, true
-	} else if !st.overwrite(k.at, entry, s) {
-		k.at, k.op.resized = st.put(k.name, k.hash, k.at, entry, s), true
+		k.at.rec = nil
+	case k.at.rec != nil && k.at.rec[0]&^hasDeadline == byte(entry.Form) && entry.Box == nil && s.first == never &&
+		len(entry.Inline) == len(old.Inline) && entry.deadline == old.deadline && !st.isLent(k.at):
+		st.preserve(k.at.ref.Chunk()) // the commonest change, of only the bytes of an inline value
+		copy(old.Inline, entry.Inline)
+		resized = false
+	default:
+		k.at, resized = st.put(k.name, k.hash, k.at, entry, s)
+		k.read()
 	}
+	k.op.resized = k.op.resized || resized
 	k.changed(before)
 }
 
@@ -160,7 +168,8 @@ func (k *Key) annotate(deadline int64, s *summary) {
 	st := k.shard.store
 	before := st.weight
 	st.annotate(k.at, deadline, s)
-	k.op.resized = true
+	k.entry.deadline, k.entry.bytes = deadline, int64(s.size)
+	k.op.resized = k.op.resized || st.bytes != before.bytes
 	k.changed(before)
 }
 

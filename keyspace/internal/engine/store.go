@@ -19,7 +19,8 @@ type store struct {
 	seed  *table.Seed
 	bound *bound // nil without MaxMemory
 
-	keys, timedKeys, timedValues int // all, those with a deadline, and those whose elements have any
+	timedKeys   int // those with a deadline, under a bound
+	timedValues int // those whose elements have any
 	weight
 	earliest int64         // no later than any chunk's due
 	hand     atomic.Uint32 // the record that eviction samples next
@@ -41,6 +42,8 @@ type place struct {
 	rec record
 }
 
+func (st *store) keys() int { return st.index.Len() }
+
 func (st *store) at(id int) place {
 	ref := arena.Ref(uint32(id))
 	return place{ref, st.arena.At(ref)}
@@ -50,126 +53,122 @@ func (st *store) state(ref arena.Ref) *chunkState { return &st.arena.Chunk(ref.C
 
 // find returns key's record, expired or not.
 func (st *store) find(key string, hash uint64) place {
-	if st.keys == 0 {
+	if st.keys() == 0 {
 		return place{}
 	}
-	if id := st.index.Home(hash).Likeliest(hash); id >= 0 { // nearly always, and with no loop
-		if p := st.at(id); p.rec.key() == key {
+	g := st.index.Home(hash)
+	if id := g.Likeliest(hash); id >= 0 { // nearly always, and with no loop
+		if p := st.at(id); p.rec.hasKey(key) {
 			return p
 		}
+	} else if g.IsLast() {
+		return place{}
 	}
 	return st.probe(key, hash)
 }
 
 func (st *store) probe(key string, hash uint64) place {
 	for id := range st.index.Candidates(hash) {
-		if p := st.at(id); p.rec.key() == key {
+		if p := st.at(id); p.rec.hasKey(key) {
 			return p
 		}
 	}
 	return place{}
 }
 
-func (st *store) hashOf(ids [table.BatchLen]uint32, n int) (hashes [table.BatchLen]uint64) {
-	for _, id := range ids[:n] {
-		prefetch.Of(&st.at(int(id)).rec[0])
+// expect starts to fetch records, unless the store is so small that they lie together.
+func (st *store) expect(ids []uint32) {
+	for i := 0; i < len(ids) && st.keys() > cachedKeys/shardCount; i++ {
+		prefetch.Of(&st.at(int(ids[i])).rec[0])
 	}
+}
+
+func (st *store) hashOf(ids [table.BatchLen]uint32, n int) (hashes [table.BatchLen]uint64) {
+	st.expect(ids[:n])
 	for i, id := range ids[:n] {
 		hashes[i] = st.seed.Hash(st.at(int(id)).rec.key())
 	}
 	return hashes
 }
 
-// overwrite is put for the commonest edit, which changes only the bytes of an
-// inline value. It reports whether that is all that e does to p.
-func (st *store) overwrite(p place, e *Entry, s *summary) bool {
-	if p.rec == nil || p.rec[0]&^hasDeadline != byte(e.Form) || e.Form == value.TextForm || e.Box != nil || s.first != never {
-		return false
-	}
-	from, to := p.rec.bodyBounds()
-	if to-from != len(e.Inline) || p.rec.deadlineAt(to) != e.deadline {
-		return false
-	}
-	st.preserve(p.ref.Chunk())
-	copy(p.rec[from:], e.Inline)
-	return true
+// isLent reports whether a reader may hold the text at p.
+func (st *store) isLent(p place) bool {
+	return p.rec.form() == value.TextForm && st.arena.IsLent(p.ref)
 }
 
-// put stores key's entry, in place of the one at old if there is one.
-func (st *store) put(key string, hash uint64, old place, e *Entry, s *summary) place {
-	var slot [boxLen]byte
-	flags, body := st.flags(e, s), e.Inline
-	if e.Box != nil {
-		body = slot[:]
+// lend lets a reader keep the text of e, the entry at p, without copying it.
+func (st *store) lend(p place, e *Entry) {
+	if e.Lent = e.Form == value.TextForm; e.Lent {
+		st.arena.Lend(p.ref)
 	}
-	from := keyOffset(len(key)) + len(key)
-	n, p, oldLen, stamp := st.length(flags, from+len(body)), old, 0, uint64(0)
+}
+
+// put stores key's entry, in place of the one at old if there is one. It reports whether
+// the store's totals or its waste may have changed.
+func (st *store) put(key string, hash uint64, old place, e *Entry, s *summary) (p place, resized bool) {
+	flags, from, bodyLen := st.flags(e, s), keyOffset(len(key))+len(key), len(e.Inline)
+	if e.Box != nil {
+		bodyLen = boxLen
+	}
+	n, oldLen, stamp, inPlace := st.length(flags, from+bodyLen), 0, uint64(0), false
 	if old.rec != nil {
 		st.preserve(old.ref.Chunk())
-		if oldLen = st.tally(old, -1); st.stamped {
+		if oldLen = st.tally(old, from, -1); st.stamped {
 			stamp = old.rec.stampAt(oldLen).Load()
 		}
+		inPlace = (old.rec[0]^flags)&isBoxed == 0 && !st.isLent(old) && (n == oldLen || st.arena.Resize(old.ref, oldLen, n))
 	}
-	// A reader may still hold the text of an old record.
-	inPlace := old.rec != nil && old.rec.form() != value.TextForm && (old.rec[0]^flags)&isBoxed == 0 &&
-		(n == oldLen || st.resize(old, oldLen, n))
 	if inPlace {
-		p.rec = st.arena.At(p.ref)
+		p = place{old.ref, old.rec[:n]}
+	} else if p = st.alloc(key, n, old.rec != nil && n > oldLen && e.Box == nil && e.Form.Editable()); old.rec == nil {
+		st.index.Insert(hash, int(p.ref), st.hashOf)
 	} else {
-		spare := 0
-		if old.rec != nil && n > oldLen && e.Form.Editable() && e.Box == nil { // it may well grow again
-			spare = (n/8 + 16) &^ 7
-		}
-		p = st.alloc(n + spare)
-		if p.rec.writeKey(key); spare > 0 {
-			st.resize(p, n+spare, n)
-		}
+		st.index.Renumber(hash, int(old.ref), int(p.ref))
 	}
-	if e.Box != nil {
-		st.box(p, slot[:], e.Box, inPlace)
+	r := p.rec
+	if r[0], r[1], r[2] = flags, r[1]&longKey|byte(bodyLen>>8)<<6, byte(bodyLen); e.Box == nil {
+		copy(r[from:], e.Inline) // which may overlap
+	} else if inPlace {
+		st.state(p.ref).boxes[order.Uint16(r[from:])] = e.Box
+	} else {
+		st.box(p.ref, r[from:], e.Box)
 	}
-	if p.rec.write(flags, from, body); flags&^formMask != 0 {
-		p.rec.annotate(e.deadline, s)
+	if flags&^formMask != 0 {
+		r.annotate(from, from+bodyLen, e.deadline, s)
 	}
 	if st.stamped {
-		p.rec.stampAt(n).Store(stamp)
+		r.stampAt(n).Store(stamp)
 	}
-	st.tally(p, 1)
-	if old.rec == nil {
-		st.keys++
-		st.index.Insert(hash, int(p.ref), st.hashOf)
-	} else if !inPlace {
-		st.index.Renumber(hash, int(old.ref), int(p.ref))
+	if st.tally(p, from, 1); old.rec != nil && !inPlace {
 		st.free(old.ref, oldLen)
+	}
+	return p, !inPlace || n != oldLen || e.Box != nil
+}
+
+// alloc starts a record of n bytes. One that is growing gets room to go on.
+func (st *store) alloc(key string, n int, growing bool) place {
+	room := n
+	if growing {
+		room += (n/8 + 16) &^ 7
+	}
+	p := st.claim(room)
+	if p.rec.writeKey(key); growing {
+		st.arena.Resize(p.ref, room, n)
 	}
 	return p
 }
 
-// resize changes the length of a record where it is, if there is room.
-func (st *store) resize(p place, old, n int) bool {
-	switch {
-	case n < old:
-		for i := range p.rec[n:old] {
-			p.rec[n+i] = filler
-		}
-		st.arena.Free(p.ref, old-n)
-	case n <= len(p.rec) && skipFiller(p.rec[:n], old) == n:
-		st.arena.Reuse(p.ref, n-old)
-	default:
-		return st.arena.Extend(p.ref, old, n)
+func (st *store) claim(n int) place {
+	ref, room := st.arena.Alloc(n)
+	for _, c := range st.captures {
+		c.keep(ref.Chunk(), ref.Offset())
 	}
-	return true
+	return place{ref, room}
 }
 
-// box keeps v with the chunk of p, and writes where into slot.
-func (st *store) box(p place, slot []byte, v value.Value, hasSlot bool) {
-	state := st.state(p.ref)
-	if hasSlot {
-		from, _ := p.rec.bodyBounds()
-		copy(slot, p.rec[from:])
-		state.boxes[order.Uint16(slot)] = v
-		return
-	}
+// box keeps v with the chunk of ref, and writes where into slot.
+func (st *store) box(ref arena.Ref, slot []byte, v value.Value) {
+	state := st.state(ref)
 	n := len(state.boxes)
 	if order.PutUint16(slot, uint16(n)); n == cap(state.boxes) { // more slowly than append would
 		state.boxes = append(slices.Grow([]value.Value(nil), n+n/4+1), state.boxes...)
@@ -180,25 +179,18 @@ func (st *store) box(p place, slot []byte, v value.Value, hasSlot bool) {
 // annotate changes a deadline or a summary for which the record has room.
 func (st *store) annotate(p place, deadline int64, s *summary) {
 	st.preserve(p.ref.Chunk())
-	st.tally(p, -1)
-	p.rec.annotate(deadline, s)
-	st.tally(p, 1)
+	from, to := p.rec.bodyBounds()
+	st.tally(p, from, -1)
+	p.rec.annotate(from, to, deadline, s)
+	st.tally(p, from, 1)
 }
 
 func (st *store) remove(hash uint64, p place) {
 	st.preserve(p.ref.Chunk())
-	n := st.tally(p, -1)
-	st.keys--
+	_, from := p.rec.keyBounds()
+	n := st.tally(p, from, -1)
 	st.index.Remove(hash, int(p.ref), st.hashOf)
 	st.free(p.ref, n)
-}
-
-func (st *store) alloc(n int) place {
-	ref, room := st.arena.Alloc(n)
-	for _, c := range st.captures {
-		c.keep(ref.Chunk(), ref.Offset())
-	}
-	return place{ref, room}
 }
 
 func (st *store) free(ref arena.Ref, n int) {
@@ -212,24 +204,31 @@ func (st *store) free(ref arena.Ref, n int) {
 	}
 }
 
-// tally counts a record that comes (1) or goes (-1), and returns its length.
-func (st *store) tally(p place, sign int) (length int) {
-	from, to := p.rec.bodyBounds()
-	length = st.length(p.rec[0], to)
-	bytes, deadline := int64(sign)*p.rec.weigh(from, length), p.rec.deadlineAt(to)
-	if st.bytes += bytes; st.bound != nil && !st.bound.evictable(deadline) {
-		st.fixed += bytes
+// tally counts a record that comes (1) or goes (-1), whose body starts at from, and returns its length.
+func (st *store) tally(p place, from, sign int) (length int) {
+	r := p.rec
+	to := from + r.bodyLen()
+	length = st.length(r[0], to)
+	bytes := int64(sign) * r.weigh(from, length)
+	if st.bytes += bytes; r[0]&(hasDeadline|hasTimes) == 0 { // so there is no bound either
+		return length
 	}
-	if deadline != never {
-		st.timedKeys += sign
-		st.state(p.ref).timedKeys += sign
+	due := r.deadlineAt(to)
+	if st.bound != nil {
+		if !st.bound.evictable(due) {
+			st.fixed += bytes
+		}
+		if due != never {
+			st.timedKeys += sign
+			st.state(p.ref).timedKeys += sign
+		}
 	}
-	if p.rec[0]&hasTimes != 0 {
+	if r[0]&hasTimes != 0 {
 		st.timedValues += sign
-		deadline = p.rec.due()
+		due = r.due()
 	}
-	if sign > 0 && deadline != never {
-		st.watch(p.ref, deadline)
+	if sign > 0 {
+		st.watch(p.ref, due)
 	}
 	return length
 }
@@ -255,19 +254,27 @@ func (st *store) compact() {
 // misses in the index overlap.
 func (st *store) move(ids []uint32) {
 	var hashes [table.BatchLen]uint64
+	var wanted prefetch.Batch
 	for i, id := range ids {
 		hashes[i] = st.seed.Hash(st.at(int(id)).rec.key())
-		prefetch.Of(st.index.Home(hashes[i]))
+		prefetch.Add(&wanted, st.index.Home(hashes[i]))
 	}
+	wanted.Fetch()
 	for i, id := range ids {
 		old := st.at(int(id))
-		length := st.tally(old, -1)
-		p := st.alloc(length)
-		if copy(p.rec, old.rec[:length]); p.rec[0]&isBoxed != 0 {
-			from, to := p.rec.bodyBounds()
-			st.box(p, p.rec[from:to], st.state(old.ref).boxes[order.Uint16(p.rec[from:])], false)
+		from, to := old.rec.bodyBounds()
+		length := st.length(old.rec[0], to)
+		p := st.claim(length)
+		if copy(p.rec, old.rec); p.rec[0]&isBoxed != 0 {
+			st.box(p.ref, p.rec[from:], st.state(old.ref).boxes[order.Uint16(p.rec[from:])])
 		}
-		st.tally(p, 1)
+		if st.bound != nil && p.rec.deadlineAt(to) != never {
+			st.state(old.ref).timedKeys--
+			st.state(p.ref).timedKeys++
+		}
+		if p.rec[0]&(hasDeadline|hasTimes) != 0 {
+			st.watch(p.ref, p.rec.due())
+		}
 		st.index.Renumber(hashes[i], int(id), int(p.ref))
 		st.free(old.ref, length)
 	}

@@ -84,16 +84,16 @@ func (op *Op) tighten() {
 		if k.find(); k.at.rec == nil || k.at.rec[0]&isBoxed == 0 || !k.at.rec.form().Editable() {
 			continue
 		}
-		k.read()
 		rebuilt, s := k.entry.Form.New(), k.at.rec.summary()
 		value.EncodeAll(k.entry.Box, func(e value.Effect) { _ = rebuilt.Apply(e) }) // it takes its own effects
-		if rebuilt = rebuilt.Clone(); rebuilt.Size() < k.entry.Box.Size() {
-			k.entry.Box = rebuilt
+		entry := k.entry
+		if rebuilt = rebuilt.Clone(); rebuilt.Size() < entry.Box.Size() {
+			entry.Box = rebuilt
 		}
-		if size := k.entry.Box.Size(); size > max(s.size+s.size/slack, 64<<10) {
+		if size := entry.Box.Size(); size > max(s.size+s.size/slack, 64<<10) {
 			s.size = size // or every later rollback would rebuild it in vain
 		}
-		k.place(&k.entry, &s)
+		k.place(&entry, &s)
 	}
 }
 
@@ -111,8 +111,7 @@ func (k *Key) addStep() {
 		return
 	}
 	st := &op.steps[len(op.steps)-1]
-	k.at.rec.read(&st.old, &k.shard.store.state(k.at.ref).boxes)
-	if st.summary = k.at.rec.summary(); st.old.Box == nil && st.old.Form != value.TextForm {
+	if st.old, st.summary = k.entry, k.at.rec.summary(); st.old.Box == nil {
 		op.saved = append(op.saved, st.old.Inline...)
 		st.old.Inline = op.saved[len(op.saved)-len(st.old.Inline):]
 	}

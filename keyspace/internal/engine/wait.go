@@ -137,7 +137,10 @@ func (w *waiter) sleep(ctx context.Context, e *Engine, until int64) {
 // turn at a key of the wrong type, to find its error.
 func (w *waiter) turns(op *Op) []string {
 	passOver := func(source string) bool {
-		k := op.Key(source)
+		k := op.Handle(source)
+		if k.shard.waiters == nil {
+			return false
+		}
 		if _, err := k.Lookup(w.Kind); err != nil {
 			return w.places != nil
 		}

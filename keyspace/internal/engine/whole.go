@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 
+	"github.com/cinnabar/cinnabar/internal/table"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
@@ -16,7 +18,7 @@ func (a *Access) Len() (n int, err error) {
 	}
 	err = a.inTxOnAll(reading, func(op *Op) error {
 		for _, index := range op.held {
-			n += op.shard(index).store.keys - op.expiredIn(op.shard(index))
+			n += op.shard(index).store.keys() - op.expiredIn(op.shard(index))
 		}
 		return nil
 	})
@@ -31,7 +33,10 @@ func (e *Engine) count(exact bool) (int, error) {
 		if n := e.keys.Load(); e.alarm.at.Load() == never && e.keys.Load() == n {
 			return int(n), nil
 		}
-		now := e.clock.millis()
+		n, now := e.keys.Load(), e.clock.millis()
+		if e.alarm.at.Load() >= now && e.keys.Load() == n {
+			return int(n), nil
+		}
 		due := func(s *shard) bool { return s.earliest.Load() < now && (exact || s.transactions.Load() == 0) }
 		op := e.newOp(reading)
 		if e.alarm.at.Load() < now {
@@ -40,13 +45,13 @@ func (e *Engine) count(exact bool) (int, error) {
 			}
 		}
 		now = op.Now()
-		n := int(e.keys.Load())
+		live := int(e.keys.Load())
 		valid := !exact || e.clock.millis() == now && (e.alarm.at.Load() >= now || op.holdsAll(due))
 		for i := 0; valid && i < len(op.held); i++ {
-			n -= op.expiredIn(op.shard(op.held[i]))
+			live -= op.expiredIn(op.shard(op.held[i]))
 		}
 		if op.release(); valid {
-			return n, nil
+			return live, nil
 		}
 	}
 	return 0, ErrClosed
@@ -103,7 +108,7 @@ func (a *Access) readAll(f func(op *Op)) error {
 
 func (op *Op) storedKeys() (n int) {
 	for _, index := range op.held {
-		n += op.shard(index).store.keys
+		n += op.shard(index).store.keys()
 	}
 	return n
 }
@@ -141,46 +146,53 @@ func (a *Access) readShard(index uint8, f func(op *Op, st *store)) error {
 	return nil
 }
 
-// Scan visits about count keys. A cursor is a shard and a position in it.
-func (a *Access) Scan(cursor uint64, count int, visit func(key string, kind value.Kind)) (next uint64, err error) {
+// Scan returns about count keys, less those that a filter, if there is one, rejects.
+// A cursor is a shard and a position in it.
+func (a *Access) Scan(cursor uint64, count int, filter func(key string, kind value.Kind) bool) (keys []string, next uint64, err error) {
 	const end = shardCount << 32
+	e, micros := a.engine, int64(0)
 	for cursor %= end; err == nil && count > 0 && cursor < end; {
 		var position uint32
-		if e := a.engine; e == nil || e.shards[cursor>>32].keys.Load() > 0 || e.closed.Load() {
+		if e == nil || e.shards[cursor>>32].keys.Load() > 0 || e.closed.Load() {
 			err = a.readShard(uint8(cursor>>32), func(op *Op, st *store) {
-				see := func(r record) {
-					if count--; !op.passed(r.end()) {
-						visit(r.key(), r.form().Kind())
+				op.micros = cmp.Or(op.micros, micros) // one reading of the clock serves the whole step
+				var buffer [2 * table.BatchLen]uint32
+				var ids []uint32
+				ids, position = st.index.Scan(buffer[:0], uint32(cursor), count, st.hashOf)
+				if keys == nil && filter == nil && len(ids) > 0 {
+					keys = make([]string, 0, min(count, max(int(op.engine.keys.Load()), len(ids)))+6)
+				}
+				st.expect(ids)
+				for _, id := range ids {
+					if r := st.at(int(id)).rec; !op.passed(r.end()) && (filter == nil || filter(r.key(), r.form().Kind())) {
+						keys = append(keys, r.key())
 					}
 				}
-				if uint32(cursor) == 0 && st.keys <= 12 && st.arena.Len() == 1 { // which needs no hashing
-					for _, r := range st.records(st.arena.Chunk(0).Data, 0) {
-						see(r)
-					}
-					return
-				}
-				position = st.index.Scan(uint32(cursor), count, st.hashOf, func(id int) { see(st.at(id).rec) })
+				count, micros = count-len(ids), op.micros
 			})
 		}
 		if cursor = cursor>>32<<32 | uint64(position); position == 0 {
 			cursor += 1 << 32
 		}
 	}
-	return cursor % end, err
+	return keys, cursor % end, err
 }
 
 // RandomKey picks a live key uniformly.
 func (a *Access) RandomKey() (key string, ok bool, err error) {
 	draw := func(op *Op, st *store) {
-		if st.keys > 0 {
+		if st.keys() > 0 {
 			if r := st.at(st.index.Random()).rec; !op.passed(r.end()) {
 				key, ok = r.key(), true
 			}
 		}
 	}
 	// Drawing a shard and a rank that it may not have needs only one lock.
-	for i, draws := 0, 0; a.engine != nil && i < 2*shardCount && draws < 8 && a.engine.keys.Load() > 0; i++ {
-		index := uint8(rand.UintN(shardCount))
+	for i, draws, random := 0, 0, rand.Uint64(); a.engine != nil && i < 2*shardCount && draws < 8 && a.engine.keys.Load() > 0; i++ {
+		index := uint8(random)
+		if random >>= 8; i%8 == 7 {
+			random = rand.Uint64()
+		}
 		if n := a.engine.shards[index].keys.Load(); n > 0 && rand.Int64N(max(a.engine.widest.Load(), 1)) < n {
 			if draws, err = draws+1, a.readShard(index, draw); ok || err != nil {
 				return key, ok, err
@@ -190,13 +202,13 @@ func (a *Access) RandomKey() (key string, ok bool, err error) {
 	err = a.readAll(func(op *Op) {
 		total, widest := op.storedKeys(), 0
 		for _, index := range op.held {
-			widest = max(widest, op.shard(index).store.keys)
+			widest = max(widest, op.shard(index).store.keys())
 		}
 		op.engine.widest.Store(int64(widest))
 		for i := 0; i < min(total, 32) && !ok; i++ {
 			held, rank := op.held, rand.IntN(total)
-			for ; rank >= op.shard(held[0]).store.keys; held = held[1:] {
-				rank -= op.shard(held[0]).store.keys
+			for ; rank >= op.shard(held[0]).store.keys(); held = held[1:] {
+				rank -= op.shard(held[0]).store.keys()
 			}
 			draw(op, op.shard(held[0]).store)
 		}

@@ -1,21 +1,18 @@
 package value
 
 import (
-	"strconv"
-	"strings"
-
 	"github.com/cinnabar/cinnabar/internal/number"
 	"github.com/cinnabar/cinnabar/internal/packed"
 	"github.com/cinnabar/cinnabar/internal/table"
 )
 
 // elements are the fields of a hash or the members of a set, which are fields
-// with no text. Each has a position from 0 to Len()-1 that holds until a write.
+// with no text. Each has a position, its row or its id, that holds until a write.
 // This file has the primitives, and elements_layout.go what lies below them.
 type elements struct {
 	page  packed.Page // or a packed.Ints
-	large *largeElements
-	timed deadlines
+	large *table.Texts
+	timed table.Deadlines // of the page's rows
 }
 
 // A content is a field's text, or the integer that it spells.
@@ -28,44 +25,33 @@ func contentOf(text string) content {
 	return content{Text: text}
 }
 
-// spell returns c as a text that never changes.
-func spell(c content) string {
-	switch {
-	case c.IsInt:
-		return strconv.FormatInt(c.N, 10)
-	case c.Borrowed:
-		return strings.Clone(c.Text)
-	}
-	return c.Text
-}
-
 // Empty implements [Value].
 func (e *elements) Empty() bool { return e.Len() == 0 }
 
 // Size implements [Value].
 func (e *elements) Size() int {
-	size := elementsSize + cap(e.page) + e.timed.size()
+	size := elementsSize + cap(e.page) + e.timed.MemoryUsage()
 	if e.large != nil {
-		size += largeElementsSize + e.large.MemoryUsage()
+		size += tableSize + e.large.MemoryUsage()
 	}
 	return size
 }
 
 func (e *elements) clone() elements {
-	clone := elements{page: e.page.Clone(), timed: e.timed.clone()}
+	clone := elements{page: e.page.Clone(), timed: e.timed.Clone()}
 	if e.large != nil {
-		clone.large = &largeElements{e.large.Clone(), e.large.paired}
+		clone.large = new(e.large.Clone())
 	}
 	return clone
 }
 
 // Inline implements [Value].
-func (e *elements) Inline() ([]byte, bool) { return e.page, e.large == nil && !e.timed.any() }
+func (e *elements) Inline() ([]byte, bool) { return e.page, e.large == nil && !e.timed.Any() }
 
 // Load implements [Value].
 func (e *elements) Load(data []byte) {
 	e.page.Load(data)
-	e.large, e.timed = nil, deadlines{}
+	e.large, e.timed = nil, table.Deadlines{}
 }
 
 // Freeze implements [Value].
@@ -73,8 +59,8 @@ func (*elements) Freeze() Value { return nil }
 
 // Encode implements [Value].
 func (e *elements) Encode(cursor uint64, emit func(Effect)) uint64 {
-	return e.Scan(cursor, 256, NamesAndTexts, func(i int, name, text string) {
-		emit(Effect{Verb: Put, Name: name, Text: text, N: Stamp(e.timed.at(i))})
+	return e.Scan(cursor, 256, NamesAndTexts|briefly, func(int) {}, func(i int, name, text string) {
+		emit(Effect{Verb: Put, Name: name, Text: text, N: Stamp(e.deadlineAt(i))})
 	})
 }
 
@@ -88,8 +74,9 @@ func (e *elements) apply(effect Effect, paired bool) error {
 		if !paired && effect.Text != "" {
 			return ErrBadEffect
 		}
-		e.put(nil, effect.Name, contentOf(effect.Text), paired)
-		e.SetDeadline(nil, effect.Name, effect.Deadline())
+		i, _ := e.put(nil, effect.Name, contentOf(effect.Text), paired)
+		e.setDeadlineAt(i, effect.Deadline())
+		e.tidy()
 	case ElementDeadline:
 		e.SetDeadline(nil, effect.Name, effect.Deadline())
 	case Remove, ElementExpired:
@@ -112,8 +99,19 @@ func (e *elements) undo(j *Journal, inverse Effect, before layout) {
 }
 
 // whole returns the effect that makes the element at position i what it is now.
-func (e *elements) whole(i int, name string) Effect {
-	return Effect{Verb: Put, Name: name, Text: e.textAt(i), N: Stamp(e.timed.at(i))}
+func (e *elements) whole(j *Journal, i int, name string) Effect {
+	const longText = 256 // which is lent rather than copied
+	j.texts.Expect(2 * longText)
+	_, text := e.at(i, Texts|briefly, &j.texts)
+	if e.large != nil && len(text) > longText {
+		e.large.Lend(i)
+	} else if e.large != nil {
+		text = j.texts.Copy(text)
+	}
+	if !e.paired() {
+		text = ""
+	}
+	return Effect{Verb: Put, Name: name, Text: text, N: Stamp(e.deadlineAt(i))}
 }
 
 // add inserts an element unless it is there. The caller notes the effect.
@@ -128,20 +126,20 @@ func (e *elements) add(j *Journal, name string, c content, paired bool) (i int, 
 // put is add, and replaces the text of a field that is there.
 func (e *elements) put(j *Journal, name string, c content, paired bool) (i int, added bool) {
 	if i, added = e.add(j, name, c, paired); !added && paired {
-		e.overwrite(j, i, name, c)
+		i = e.overwrite(j, i, name, c)
 	}
 	return i, added
 }
 
 // overwrite replaces the text at position i. Its undo restores the deadline too.
-func (e *elements) overwrite(j *Journal, i int, name string, c content) {
+func (e *elements) overwrite(j *Journal, i int, name string, c content) (position int) {
 	if !j.Undoing() {
-		e.setContent(i, c)
-		return
+		return e.setContent(i, name, c)
 	}
-	before, inverse := e.layout(), e.whole(i, name)
-	e.setContent(i, c)
+	before, inverse := e.layout(), e.whole(j, i, name)
+	i = e.setContent(i, name, c)
 	e.undo(j, inverse, before)
+	return i
 }
 
 // Remove deletes an element and reports whether it was there.
@@ -155,7 +153,7 @@ func (e *elements) Remove(j *Journal, name string) bool {
 
 func (e *elements) remove(j *Journal, verb Verb, i int, name string) {
 	if j.Undoing() {
-		j.Undo(e.whole(i, name))
+		j.Undo(e.whole(j, i, name))
 	}
 	j.Note(Effect{Verb: verb, Name: name})
 	e.removeAt(i)
@@ -163,29 +161,46 @@ func (e *elements) remove(j *Journal, verb Verb, i int, name string) {
 
 // Deadline returns an element's deadline, or false if it is missing.
 func (e *elements) Deadline(name string) (deadline int64, ok bool) {
-	if i := e.find(name); i >= 0 {
-		return e.timed.at(i), true
-	}
-	return Never, false
+	i, deadline := e.Find(name)
+	return deadline, i >= 0
 }
 
 // SetDeadline changes the deadline of an element, unless it is missing.
 func (e *elements) SetDeadline(j *Journal, name string, deadline int64) {
-	if deadline == Never && !e.timed.any() {
+	if first, _ := e.Deadlines(); deadline != Never || first != Never {
+		if i := e.find(name); i >= 0 {
+			e.SetDeadlineAt(j, i, name, deadline)
+		}
+	}
+}
+
+// Find returns an element's position and deadline, or a negative position.
+func (e *elements) Find(name string) (i int, deadline int64) {
+	if i = e.find(name); i < 0 {
+		return i, Never
+	}
+	return i, e.deadlineAt(i)
+}
+
+// SetDeadlineAt is SetDeadline for an element that has just been found.
+func (e *elements) SetDeadlineAt(j *Journal, i int, name string, deadline int64) {
+	before, old := e.layout(), e.deadlineAt(i)
+	if old == deadline {
 		return
 	}
-	i := e.find(name)
-	if i < 0 || e.timed.at(i) == deadline {
-		return
-	}
-	before, old := e.layout(), e.timed.at(i)
 	e.setDeadlineAt(i, deadline)
+	e.tidy()
 	e.undo(j, Effect{Verb: ElementDeadline, Name: name, N: Stamp(old)}, before)
 	j.Note(Effect{Verb: ElementDeadline, Name: name, N: Stamp(deadline)})
 }
 
 // Deadlines implements [Value].
-func (e *elements) Deadlines() (first, last int64) { return e.timed.bounds(e.Len()) }
+func (e *elements) Deadlines() (first, last int64) {
+	if e.large != nil {
+		return e.large.Deadlines()
+	}
+	return e.timed.Bounds(e.Len())
+}
 
 // Expire implements [Value].
 func (e *elements) Expire(j *Journal, now int64, limit int) (removed int) {
@@ -193,7 +208,7 @@ func (e *elements) Expire(j *Journal, now int64, limit int) (removed int) {
 		if first, _ := e.Deadlines(); first >= now {
 			break
 		}
-		i := e.timed.earliest()
+		i := e.earliest()
 		e.remove(j, ElementExpired, i, e.nameAt(i))
 	}
 	return removed

@@ -32,14 +32,9 @@ const (
 	smallTable  = 3 << 10
 
 	// The size classes of the structs.
-	elementsSize      = 48
-	largeElementsSize = 192
+	elementsSize = 48
+	tableSize    = 208
 )
-
-type largeElements struct {
-	table.Texts
-	paired bool // whether it is a hash's
-}
 
 func (e *elements) layout() layout {
 	switch {
@@ -56,7 +51,7 @@ func (e *elements) ints() *packed.Ints { return (*packed.Ints)(&e.page) }
 // paired reports whether elements that are not empty have texts.
 func (e *elements) paired() bool {
 	if e.large != nil {
-		return e.large.paired
+		return e.large.Values
 	}
 	return len(e.page) > 0 && e.page.Width() == 2
 }
@@ -99,21 +94,25 @@ func (e *elements) nameAt(i int) string {
 	return c.String()
 }
 
-func (e *elements) textAt(i int) string {
-	switch {
-	case !e.paired():
-		return ""
-	case e.large != nil:
-		return spell(e.large.Value(i))
+func (e *elements) deadlineAt(i int) int64 {
+	if e.large != nil {
+		return e.large.Deadline(i)
 	}
-	c := e.page.Seek(i, 1)
-	return c.String()
+	return e.timed.At(i)
+}
+
+// earliest returns the position of the first deadline, of which there must be one.
+func (e *elements) earliest() int {
+	if e.large != nil {
+		return e.large.Earliest()
+	}
+	return e.timed.Earliest()
 }
 
 // intAt returns the text of a hash's field if that is an integer.
 func (e *elements) intAt(i int) (n int64, ok bool) {
 	if e.large != nil {
-		c := e.large.Value(i)
+		_, c := e.large.Peek(i)
 		return c.N, c.IsInt
 	}
 	c := e.page.Seek(i, 1)
@@ -137,7 +136,7 @@ func (e *elements) insert(name string, c content, paired bool) (i int, added boo
 			return i, false
 		}
 	case intsLayout:
-		if n, ok := number.ParseInt(name); ok && !paired && !e.timed.any() {
+		if n, ok := number.ParseInt(name); ok && !paired && !e.timed.Any() {
 			i, found := e.ints().Search(n)
 			if found {
 				return i, false
@@ -172,67 +171,80 @@ func (e *elements) hasRoom(length, growth int) bool {
 	return len(e.page)+growth <= maxLongPage || length <= maxShort && !e.page.HasLong()
 }
 
-// setContent replaces the text of a hash's field. No position changes.
-func (e *elements) setContent(i int, c content) {
+// setContent replaces the text of a hash's field, and returns its position.
+func (e *elements) setContent(i int, name string, c content) int {
 	if n := len(c.Text); e.large == nil && (e.hasRoom(n, n) || e.hasRoom(n, n-e.page.TextSize(i, i+1))) {
 		e.page.Set(i, 1, itemOf(c))
-		return
+		return i
 	}
 	if e.large == nil {
 		e.unpack(true)
+		i = e.find(name)
 	}
-	if e.large.SetValue(i, c); e.large.isSmall() {
+	if i = e.large.SetValue(i, c); isSmall(e.large) {
 		e.repack()
+		return e.find(name)
 	}
+	return i
 }
 
-// setDeadlineAt changes the deadline at position i. No position changes.
-func (e *elements) setDeadlineAt(i int, deadline int64) {
-	if deadline != Never && !e.timed.any() && e.large == nil {
+// setDeadlineAt changes the deadline at position i, and returns that element's position.
+func (e *elements) setDeadlineAt(i int, deadline int64) int {
+	if deadline != Never && !e.timed.Any() && e.large == nil {
 		// Integers leave their sorted layout, where an insertion would shift the deadlines.
 		if e.Len() > maxRows(e.paired()) {
+			name := e.nameAt(i)
 			e.unpack(false)
+			i = e.find(name)
 		}
 		e.spellInts()
 		e.page = e.page.Clone() // it may be a roomy scratch one, and is about to be boxed
 	}
-	e.timed.set(i, deadline)
+	if e.large != nil {
+		return e.large.SetDeadline(i, deadline)
+	} else if deadline != Never || e.timed.Any() {
+		e.timed.Set(i, deadline)
+	}
+	return i
+}
+
+// tidy ends a primitive that may have wasted room in a table.
+func (e *elements) tidy() {
+	if e.large != nil {
+		e.large.Tidy()
+	}
 }
 
 func (e *elements) removeAt(i int) {
-	last := e.Len() - 1
-	switch e.layout() {
-	case intsLayout:
-		e.ints().Delete(i)
-	case pageLayout:
-		if e.timed.any() && i < last { // as in a table, so that only one deadline moves
-			e.page.Move(last, i)
-			e.page.Delete(i+1, i+2)
-		} else {
-			e.page.Delete(i, i+1)
+	switch last := e.Len() - 1; {
+	case e.large != nil:
+		e.large.Remove(i)
+		if e.large.Tidy(); last <= maxPacked/2 && (isSmall(e.large) || last%packingStep == 0 && e.wouldPack()) {
+			e.repack()
 		}
-	case tableLayout:
-		e.large.RemoveAt(i)
-	}
-	e.timed.fill(i, last)
-	if l := e.large; l != nil && last <= maxPacked/2 && (l.isSmall() || last%packingStep == 0 && e.wouldPack()) {
-		e.repack()
+	case e.page.IsInts():
+		e.ints().Delete(i)
+	case e.timed.Any() && i < last: // the last takes its row, so that only one deadline moves
+		e.page.Move(last, i)
+		e.page.Delete(i+1, i+2)
+		e.timed.Fill(i, last)
+	default:
+		e.page.Delete(i, i+1)
+		e.timed.Fill(last, last)
 	}
 }
 
-func (l *largeElements) isSmall() bool {
-	return l.Len() <= maxRows(l.paired)/2 && l.MemoryUsage() <= smallTable
+func isSmall(t *table.Texts) bool {
+	return t.Len() <= maxRows(t.Values)/2 && t.MemoryUsage() <= smallTable
 }
 
 // wouldPack reports whether a table's elements would fit a packed layout with room to spare.
 func (e *elements) wouldPack() bool {
-	l := e.large
-	short, ints := l.Len() <= maxRows(l.paired)/2, !l.paired && !e.timed.any()
-	for id := 0; id < l.Len() && (short || ints); id++ {
-		name := l.Name(id)
-		short = short && max(len(name), len(l.Value(id).Text)) <= maxShort
-		ints = ints && contentOf(name).IsInt
-	}
+	first, _ := e.Deadlines()
+	short, ints := e.Len() <= maxRows(e.paired())/2, !e.paired() && first == Never
+	e.Each(NamesAndTexts|briefly, func(_ int, name, text string) {
+		short, ints = short && max(len(name), len(text)) <= maxShort, ints && contentOf(name).IsInt
+	})
 	return short || ints
 }
 
@@ -244,25 +256,30 @@ func (e *elements) spellInts() {
 	members := (&Set{*e}).Members()
 	e.page = e.page[:0]
 	e.page.AppendKeys(members)
+	e.page = e.page.Tight()
 }
 
-// unpack moves the elements to a table, in the same order.
+// unpack moves the elements to a table.
 func (e *elements) unpack(paired bool) {
-	large := &largeElements{paired: paired}
-	large.Reserve(e.Len() + 1)
-	e.each(0, e.Len(), NamesAndTexts, func(_ int, name, text string) { large.Add(name, contentOf(text)) })
-	e.page, e.large = nil, large
+	large := &table.Texts{Shape: table.Shape{Values: paired}}
+	large.Reserve(e.Len()+1, len(e.page))
+	e.copyTo(&elements{large: large}, paired)
+	*e = elements{large: large}
 }
 
-// repack moves the elements to the tightest layout that they fit. Only integers
-// with no deadlines change their order.
+// repack moves the elements to the tightest layout that they fit.
 func (e *elements) repack() {
-	if e.Len() > maxPacked {
-		return
+	var fresh elements
+	if e.Len() <= maxPacked {
+		if e.copyTo(&fresh, e.paired()); fresh.large == nil {
+			*e = fresh
+		}
 	}
-	fresh, paired := elements{timed: e.timed}, e.paired()
-	e.each(0, e.Len(), NamesAndTexts, func(_ int, name, text string) { fresh.insert(name, contentOf(text), paired) })
-	if fresh.large == nil {
-		*e = fresh
-	}
+}
+
+func (e *elements) copyTo(other *elements, paired bool) {
+	e.Each(NamesAndTexts|briefly, func(i int, name, text string) {
+		at, _ := other.insert(name, contentOf(text), paired)
+		other.setDeadlineAt(at, e.deadlineAt(i))
+	})
 }

@@ -1,6 +1,9 @@
 package value
 
 import (
+	"math/rand/v2"
+	"slices"
+
 	"github.com/cinnabar/cinnabar/internal/packed"
 	"github.com/cinnabar/cinnabar/internal/sample"
 	"github.com/cinnabar/cinnabar/internal/table"
@@ -13,8 +16,13 @@ type Parts uint8
 const (
 	Names Parts = 1 << iota
 	Texts
+	briefly // it keeps no text past the next write
+
 	NamesAndTexts = Names | Texts
 )
+
+// A Visitor is given an element and its position.
+type Visitor = func(i int, name, text string)
 
 // at returns the element at position i. What must be copied goes in block.
 func (e *elements) at(i int, parts Parts, block *packed.Block) (name, text string) {
@@ -28,110 +36,138 @@ func (e *elements) at(i int, parts Parts, block *packed.Block) (name, text strin
 	if parts&Texts == 0 {
 		return e.large.Name(i), ""
 	}
-	c := e.large.Value(i)
+	name, c := e.large.Peek(i)
 	if c.IsInt {
-		c.Text = block.Int(c.N)
-	} else if c.Borrowed {
-		c.Text = block.Copy(c.Text)
+		return name, block.Int(c.N)
+	} else if parts&briefly == 0 {
+		e.large.Lend(i)
 	}
-	return e.large.Name(i), c.Text
+	return name, c.Text
 }
 
 // readRow returns the element at c, and moves on to the next.
 func readRow(c *packed.Cursor, paired bool, parts Parts, block *packed.Block) (name, text string) {
 	if parts&Names != 0 {
-		name = c.Text(block)
+		name = c.Read(block)
+	} else {
+		c.Next()
 	}
-	if c.Next(); paired {
-		if parts&Texts != 0 {
-			text = c.Text(block)
-		}
+	if paired && parts&Texts != 0 {
+		text = c.Read(block)
+	} else if paired {
 		c.Next()
 	}
 	return name, text
 }
 
-// blockFor returns a block that is likely to have room for what is copied of n elements.
-func (e *elements) blockFor(n int, parts Parts) (block packed.Block) {
-	const usualText = 16
-	switch {
-	case e.layout() == pageLayout:
-		block.Grow(min(n, maxPacked) * e.page.TextSize(0, 1))
-	case e.layout() == intsLayout && e.Len() > 0:
-		block.Grow(min(n, maxPacked) * e.ints().TextSize())
-	case parts&Texts != 0:
-		block.Expect(min(n, maxPacked) * usualText)
+// textSize is a bound on the bytes of some parts of a page's rows.
+func (e *elements) textSize(from, to int, parts Parts) int {
+	if parts &= NamesAndTexts; e.paired() && parts != NamesAndTexts {
+		return e.page.ColumnSize(from, to, int(parts/Texts))
 	}
-	return block
+	return e.page.TextSize(from, to)
 }
 
-// each visits the elements at the positions from from up to to.
-func (e *elements) each(from, to int, parts Parts, visit func(i int, name, text string)) {
-	if e.layout() != pageLayout {
-		block := e.blockFor(to-from, parts)
-		for i := from; i < to; i++ {
-			name, text := e.at(i, parts, &block)
+// prepare makes block likely to have room for what is copied of n elements.
+func (e *elements) prepare(block *packed.Block, n int, parts Parts) {
+	const usualNumber = 8
+	switch n = min(n, maxPacked); {
+	case e.layout() == pageLayout:
+		block.Expect(n * e.textSize(0, 1, parts))
+	case e.layout() == intsLayout && e.Len() > 0:
+		block.Grow(n * e.ints().TextSize())
+	default:
+		block.Expect(n * usualNumber)
+	}
+}
+
+// Each visits every element.
+func (e *elements) Each(parts Parts, visit Visitor) {
+	var block packed.Block
+	n := e.Len()
+	switch e.layout() {
+	case intsLayout:
+		e.prepare(&block, n, parts)
+		for i, member := range e.ints().All {
+			visit(i, block.Int(member), "")
+		}
+	case pageLayout:
+		block.Grow(e.textSize(0, n, parts))
+		c, paired := e.page.Seek(0, 0), e.paired()
+		for i := range n {
+			name, text := readRow(&c, paired, parts, &block)
 			visit(i, name, text)
 		}
-		return
+	case tableLayout:
+		e.prepare(&block, n, parts)
+		var buffer [table.BatchLen]uint32
+		for cursor := 1; cursor != 0; {
+			var ids []uint32
+			ids, cursor = e.large.Read(cursor, buffer[:])
+			e.visitAll(ids, parts, &block, visit)
+		}
 	}
+}
+
+func (e *elements) visitAll(positions []uint32, parts Parts, block *packed.Block, visit Visitor) {
+	for _, i := range positions {
+		name, text := e.at(int(i), parts, block)
+		visit(int(i), name, text)
+	}
+}
+
+// visitScattered visits the elements at some positions, with overlapping cache misses.
+func (e *elements) visitScattered(positions []uint32, parts Parts, visit Visitor) {
 	var block packed.Block
-	block.Grow(e.page.TextSize(from, to))
-	c, paired := e.page.Seek(from, 0), e.paired()
-	for i := from; i < to; i++ {
-		name, text := readRow(&c, paired, parts, &block)
-		visit(i, name, text)
-	}
-}
-
-// Each visits every element, with its position.
-func (e *elements) Each(parts Parts, visit func(i int, name, text string)) {
-	e.each(0, e.Len(), parts, visit)
-}
-
-// Scan is [table.Table.Scan]. Packed elements all come at once, and end the scan.
-func (e *elements) Scan(cursor uint64, count int, parts Parts, visit func(i int, name, text string)) (next uint64) {
-	if e.large == nil {
-		e.Each(parts, visit)
-		return 0
-	}
-	block := e.blockFor(count, parts)
-	return e.large.Scan(cursor, count, func(i int) {
-		name, text := e.at(i, parts, &block)
-		visit(i, name, text)
-	})
-}
-
-// ScanLen returns room enough for most steps of a scan.
-func (e *elements) ScanLen(count int) int {
-	if e.large == nil {
-		return e.Len()
-	}
-	return min(count, e.Len()) + 6
-}
-
-// Sample visits up to count different elements at random, or -count with repeats.
-func (e *elements) Sample(count int, parts Parts, visit func(name, text string)) {
-	var buffer [table.BatchLen]uint32
-	batch, block := buffer[:0], e.blockFor(max(min(count, e.Len()), -count), parts)
-	flush := func() {
+	e.prepare(&block, len(positions), parts)
+	for batch := range slices.Chunk(positions, 2*table.BatchLen) {
 		if e.large != nil {
 			e.large.Expect(batch)
 		}
-		for _, i := range batch {
-			visit(e.at(int(i), parts, &block))
-		}
-		batch = batch[:0]
+		e.visitAll(batch, parts, &block, visit)
 	}
-	take := func(i int) bool {
-		if batch = append(batch, uint32(i)); len(batch) == len(buffer) {
-			flush()
-		}
-		return true
+}
+
+// Scan is [table.Table.Scan], and first tells expect how many it will visit. Packed
+// elements all come at once, and end the scan.
+func (e *elements) Scan(cursor uint64, count int, parts Parts, expect func(n int), visit Visitor) (next uint64) {
+	if e.large == nil {
+		expect(e.Len())
+		e.Each(parts, visit)
+		return 0
 	}
-	sample.Distinct(e.Len(), count)(take)
-	sample.WithRepeats(e.Len(), -count)(take)
-	flush()
+	var buffer [2 * table.BatchLen]uint32
+	ids, next := e.large.Scan(buffer[:0], cursor, count)
+	expect(len(ids))
+	e.visitScattered(ids, parts, visit)
+	return next
+}
+
+// random returns the position of any element, of which there must be one.
+func (e *elements) random() int {
+	if e.large != nil {
+		return e.large.Random()
+	}
+	return rand.IntN(e.Len())
+}
+
+// Sample visits up to count different elements at random, or -count with repeats.
+func (e *elements) Sample(count int, parts Parts, visit Visitor) {
+	var buffer [16]uint32
+	drawn := buffer[:0]
+	switch {
+	case count < 0 && e.Len() > 0:
+		for drawn = slices.Grow(drawn, -count); len(drawn) < -count; {
+			drawn = append(drawn, uint32(e.random()))
+		}
+	case e.large != nil:
+		drawn = e.large.Sample(drawn, count)
+	default:
+		for i := range sample.Distinct(e.Len(), count) {
+			drawn = append(drawn, uint32(i))
+		}
+	}
+	e.visitScattered(drawn, parts, visit)
 }
 
 // findBatch sets positions[i] to find(names[i]), with overlapping cache misses.
@@ -147,10 +183,10 @@ func (e *elements) findBatch(names []string, positions []int) {
 
 // FindEach visits those of names that exist, by their index, with their text if that is among parts.
 func (e *elements) FindEach(names []string, parts Parts, visit func(index int, text string)) {
-	var positions [table.BatchLen]int
+	var positions [16]int
 	var block packed.Block
 	if parts&Texts != 0 {
-		block = e.blockFor(len(names), parts)
+		e.prepare(&block, len(names), Texts)
 	}
 	for index := range names {
 		if index%len(positions) == 0 {

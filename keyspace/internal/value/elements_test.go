@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"unsafe"
+
+	"github.com/cinnabar/cinnabar/internal/table"
 )
 
 type modelElement struct {
@@ -36,6 +38,15 @@ func elementsIn(v Value) *elements {
 		return &h.elements
 	}
 	return &v.(*Set).elements
+}
+
+// positionOf returns that of the n'th element.
+func positionOf(e *elements, n int) int {
+	if e.large == nil {
+		return n
+	}
+	ids, _ := e.large.Read(1, make([]uint32, n+1))
+	return int(ids[n])
 }
 
 var lookalikes = []string{"", "007", "-0", "+1", "9223372036854775808", "-9223372036854775808", "0"}
@@ -75,7 +86,7 @@ func (r *elementRun) step(j *Journal) {
 	e, name := elementsIn(r.value), r.names(r.IntN(900))
 	shrinking := len(r.model) > 0 && (r.IntN(5) > 0) == (len(r.model) > r.target)
 	if len(r.model) > 0 && (shrinking || r.IntN(4) == 0) {
-		name = e.nameAt(r.IntN(e.Len()))
+		name = e.nameAt(positionOf(e, r.IntN(e.Len())))
 	}
 	old, existed := r.model[name]
 	switch action := r.IntN(8); {
@@ -226,7 +237,7 @@ func TestScanAcrossLayouts(t *testing.T) {
 			if step == 1 && len(sizes) == 3 { // changed twice between calls
 				continue
 			}
-			cursor = s.Scan(cursor, 50, Names, func(_ int, member, _ string) { seen[member] = true })
+			cursor = s.Scan(cursor, 50, Names, func(int) {}, func(_ int, member, _ string) { seen[member] = true })
 		}
 		for i := range slices.Min(sizes) {
 			if !seen[strconv.Itoa(i)] {
@@ -289,7 +300,7 @@ func TestElementsRefuseOtherEffects(t *testing.T) {
 }
 
 func TestElementStructsFitTheirSizes(t *testing.T) {
-	if small, large := unsafe.Sizeof(Hash{}), unsafe.Sizeof(largeElements{}); small > elementsSize || large > largeElementsSize {
+	if small, large := unsafe.Sizeof(Hash{}), unsafe.Sizeof(table.Texts{}); small > elementsSize || large > tableSize {
 		t.Errorf("the structs take %d and %d bytes", small, large)
 	}
 }

@@ -1,10 +1,10 @@
 package value
 
 import (
-	"math/rand/v2"
 	"strconv"
 
 	"github.com/cinnabar/cinnabar/internal/number"
+	"github.com/cinnabar/cinnabar/internal/packed"
 )
 
 // Hash is a Redis hash.
@@ -28,29 +28,42 @@ func (h *Hash) Clone() Value { return &Hash{h.clone()} }
 func (h *Hash) Apply(e Effect) error { return h.apply(e, true) }
 
 // Get returns a field's text.
-func (h *Hash) Get(name string) (text string, ok bool) {
+func (h *Hash) Get(name string) (text string, ok bool) { return h.get(name, Texts) }
+
+// Peek is Get for a text that is not kept past the next write.
+func (h *Hash) Peek(name string) (text string, ok bool) { return h.get(name, Texts|briefly) }
+
+func (h *Hash) get(name string, parts Parts) (text string, ok bool) {
+	var block packed.Block
+	var c packed.Cursor
 	if h.large != nil {
 		if i := h.large.Find(name); i >= 0 {
-			return spell(h.large.Value(i)), true
+			_, text = h.at(i, parts, &block)
+			return text, true
 		}
-	} else if i, c := h.page.Lookup(name); i >= 0 {
+	} else if c.Find(h.page, name) >= 0 {
 		c.Next()
-		return c.String(), true
+		return c.Read(&block), true
 	}
 	return "", false
 }
 
 // Random returns any field of a hash that has one.
 func (h *Hash) Random() (name, text string) {
-	block := h.blockFor(1, NamesAndTexts)
-	return h.at(rand.IntN(h.Len()), NamesAndTexts, &block)
+	var block packed.Block
+	i := h.random()
+	if h.large == nil {
+		block.Grow(h.page.TextSize(i, i+1))
+	}
+	return h.at(i, NamesAndTexts, &block)
 }
 
 // Put stores a field with a deadline.
 func (h *Hash) Put(j *Journal, name, text string, deadline int64) (added bool) {
 	i, added := h.put(j, name, contentOf(text), true)
 	h.setDeadlineAt(i, deadline)
-	h.notePut(j, i, name, text)
+	h.tidy()
+	j.Note(Effect{Verb: Put, Name: name, Text: text, N: Stamp(deadline)})
 	return added
 }
 
@@ -80,7 +93,7 @@ func (h *Hash) IncrBy(j *Journal, name string, delta int64) (sum int64, err erro
 		if sum, err = number.Add(n, delta); err != nil {
 			return 0, err
 		}
-		h.overwrite(j, i, name, content{N: sum, IsInt: true})
+		i = h.overwrite(j, i, name, content{N: sum, IsInt: true})
 	}
 	var buffer [20]byte
 	digits := buffer[:0]
@@ -91,6 +104,12 @@ func (h *Hash) IncrBy(j *Journal, name string, delta int64) (sum int64, err erro
 	return sum, nil
 }
 
+// notePut ends a primitive that has left a field its deadline.
 func (h *Hash) notePut(j *Journal, i int, name, text string) {
-	j.Note(Effect{Verb: Put, Name: name, Text: text, N: Stamp(h.timed.at(i))})
+	effect := Effect{Verb: Put, Name: name, Text: text}
+	if j != nil && j.Listened {
+		effect.N = Stamp(h.deadlineAt(i))
+	}
+	j.Note(effect)
+	h.tidy()
 }

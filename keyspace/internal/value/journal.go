@@ -1,5 +1,7 @@
 package value
 
+import "github.com/cinnabar/cinnabar/internal/packed"
+
 // Journal collects the effects of a command or a transaction, and how to undo
 // them. A primitive that changes anything calls Note and Undo, and one that
 // changes nothing calls neither. A nil Journal records nothing.
@@ -12,6 +14,7 @@ type Journal struct {
 	Undos       []Effect
 	undoFuncs   []func()
 	replacement Value
+	texts       packed.Block // of undos
 }
 
 // callFunc is the verb of an undo that is a function. N is its index.

@@ -61,8 +61,7 @@ func (r *pageRow) join(k int) bool {
 	items := make([]packed.Item, right.data.Len())
 	c := right.data.Seek(0, 0)
 	for i := range items {
-		items[i] = packed.Text(c.Text(&block))
-		c.Next()
+		items[i] = packed.Text(c.Read(&block))
 	}
 	joined := r.open(k).data.Clone()
 	// Text may take several times the room beside another page's stem.

@@ -48,8 +48,7 @@ func (l *List) Range(from, to int) []string {
 		block.Grow(r.page.TextSize(r.from, r.to))
 		c := r.page.Seek(r.from, 0)
 		for range r.to - r.from {
-			items = append(items, c.Text(&block))
-			c.Next()
+			items = append(items, c.Read(&block))
 		}
 		return true
 	})

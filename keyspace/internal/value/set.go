@@ -1,8 +1,10 @@
 package value
 
 import (
-	"math/rand/v2"
 	"slices"
+
+	"github.com/cinnabar/cinnabar/internal/packed"
+	"github.com/cinnabar/cinnabar/internal/table"
 )
 
 // Set is a Redis set.
@@ -22,11 +24,16 @@ func newSet(members []string) *Set {
 	ints := len(members) <= maxPacked && !slices.ContainsFunc(members, func(m string) bool { return !contentOf(m).IsInt })
 	switch {
 	case !ints && len(members) > maxPackedMembers:
-		s.large = new(largeElements)
-		s.large.Reserve(len(members))
-		s.large.PutEach(members)
+		bytes := 0
+		for _, member := range members {
+			bytes += len(member)
+		}
+		s.large = new(table.Texts)
+		s.large.Reserve(len(members), bytes)
+		s.large.AddNew(members, nil)
 	case !ints && !slices.ContainsFunc(members, func(m string) bool { return len(m) > maxShort }):
 		s.page.AppendKeys(members)
+		s.page = s.page.Tight()
 	default:
 		for _, member := range members {
 			s.Add(nil, member)
@@ -47,27 +54,46 @@ func (s *Set) Apply(e Effect) error { return s.apply(e, false) }
 // Members returns every member.
 func (s *Set) Members() []string {
 	members := make([]string, s.Len())
-	s.readNames(0, members)
+	for rest, cursor := members, min(len(members), 1); cursor != 0; {
+		var batch []string
+		batch, cursor = s.read(cursor, rest)
+		rest = rest[len(batch):]
+	}
 	return members
 }
 
-// readNames fills batch with the members from a position on.
-func (s *Set) readNames(from int, batch []string) {
-	if s.large == nil {
-		s.each(from, from+len(batch), Names, func(i int, member, _ string) { batch[i-from] = member })
-		return
+// read puts the next few members in buffer. A walk starts at cursor 1, and is over when it gets 0.
+func (s *Set) read(cursor int, buffer []string) (batch []string, next int) {
+	if s.large != nil {
+		var room [table.BatchLen]uint32
+		ids, next := s.large.Read(cursor, room[:min(len(room), len(buffer))])
+		s.large.Names(ids, buffer)
+		return buffer[:len(ids)], next
 	}
-	for i := range batch {
-		batch[i] = s.large.Name(from + i)
+	from, to := cursor-1, min(cursor-1+len(buffer), s.Len())
+	var block packed.Block
+	if batch = buffer[:to-from]; s.page.IsInts() {
+		s.prepare(&block, len(batch), Names)
+		c := s.ints().Seek(from)
+		for i := range batch {
+			batch[i] = block.Int(c.Read())
+		}
+	} else {
+		block.Grow(s.page.TextSize(from, to))
+		c := s.page.Seek(from, 0)
+		for i := range batch {
+			batch[i] = c.Read(&block)
+		}
 	}
+	return batch, (to + 1) % (s.Len() + 1)
 }
 
 // Random returns any member of a set that has one.
-func (s *Set) Random() string { return s.nameAt(rand.IntN(s.Len())) }
+func (s *Set) Random() string { return s.nameAt(s.random()) }
 
 // Pop is Random, and removes the member.
 func (s *Set) Pop(j *Journal) string {
-	i := rand.IntN(s.Len())
+	i := s.random()
 	member := s.nameAt(i)
 	s.remove(j, Remove, i, member)
 	return member

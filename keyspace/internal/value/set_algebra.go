@@ -24,9 +24,9 @@ const (
 // Members returns the result of op on sets.
 func (op SetOp) Members(sets []Set) []string {
 	if !allInts(sets) {
-		return gather(combine(op, sets, asTexts))
+		return combine(op, sets, asTexts).Gather()
 	}
-	return spellAll(gather(combine(op, sets, asInts)))
+	return spellAll(combine(op, sets, asInts).Gather())
 }
 
 func spellAll(ints []int64) []string {
@@ -50,9 +50,9 @@ func (op SetOp) Count(sets []Set, limit int) int {
 // Collect returns the result as a new set, whose members have no deadlines.
 func (op SetOp) Collect(sets []Set) *Set {
 	if !allInts(sets) {
-		return newSet(gather(combine(op, sets, asTexts)))
+		return newSet(combine(op, sets, asTexts).Gather())
 	}
-	ints := gather(combine(op, sets, asInts))
+	ints := combine(op, sets, asInts).Gather()
 	if len(ints) > maxPacked {
 		return newSet(spellAll(ints))
 	}
@@ -80,26 +80,16 @@ func combine[T comparable](op SetOp, sets []Set, as func(*Set) algebra.Operand[T
 	return algebra.Diff(operands)
 }
 
-func gather[T comparable](r algebra.Result[T]) (members []T) {
-	r.Batches(func(batch []T) bool {
-		if members == nil {
-			members = make([]T, 0, r.MaxLen())
-		}
-		members = append(members, batch...)
-		return true
-	})
-	if len(members) < cap(members)/4-table.BatchLen {
-		return slices.Clone(members)
-	}
-	return members
-}
-
 // textOperand is a set of any layout as an [algebra.Operand].
 type textOperand Set
 
 func asTexts(s *Set) algebra.Operand[string] { return (*textOperand)(s) }
 
-func (o *textOperand) Read(from int, batch []string) { (*Set)(o).readNames(from, batch) }
+func (o *textOperand) Start() int { return 1 }
+
+func (o *textOperand) Read(cursor int, buffer []string) ([]string, int) {
+	return (*Set)(o).read(cursor, buffer)
+}
 
 func (o *textOperand) Sift(batch []string, inside bool) []string {
 	var positions [table.BatchLen]int
@@ -112,10 +102,15 @@ type intOperand Set
 
 func asInts(s *Set) algebra.Operand[int64] { return (*intOperand)(s) }
 
-func (o *intOperand) Read(from int, batch []int64) {
+func (o *intOperand) Start() int { return 1 }
+
+func (o *intOperand) Read(cursor int, buffer []int64) (batch []int64, next int) {
+	batch = buffer[:min(len(buffer), o.Len()+1-cursor)]
+	c := o.ints().Seek(cursor - 1)
 	for i := range batch {
-		batch[i] = o.ints().At(from + i)
+		batch[i] = c.Read()
 	}
+	return batch, (cursor + len(batch)) % (o.Len() + 1)
 }
 
 func (o *intOperand) Sift(batch []int64, inside bool) []int64 {

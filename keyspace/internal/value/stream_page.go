@@ -224,13 +224,8 @@ func readRun[F StreamField](r streamRun, fields []F, text *packed.Block, each fu
 	var few [8]string
 	p, names := r.page, few[:0]
 	c := p.items.Seek(0, 0)
-	next := func() string {
-		s := c.Text(text)
-		c.Next()
-		return s
-	}
 	for range p.names {
-		names = append(names, next())
+		names = append(names, c.Read(text))
 	}
 	c.Skip(r.from.row - int(p.names))
 	at := r.from
@@ -239,9 +234,9 @@ func readRun[F StreamField](r streamRun, fields []F, text *packed.Block, each fu
 		id, named := p.step(&at)
 		for i := range at.fields - before {
 			if named {
-				fields = append(fields, F{next(), next()})
+				fields = append(fields, F{c.Read(text), c.Read(text)})
 			} else {
-				fields = append(fields, F{names[i], next()})
+				fields = append(fields, F{names[i], c.Read(text)})
 			}
 		}
 		each(id, fields[first:len(fields):len(fields)])

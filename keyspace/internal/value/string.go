@@ -16,7 +16,7 @@ import (
 type String struct {
 	text     string
 	bits     *bitmap.Bitmap // if not nil, holds the bytes instead of text
-	volatile bool           // text is edited in place, so what is returned of it is copied
+	volatile bool           // text may be overwritten, so what is returned of it is copied
 }
 
 // StringOf returns a reader of a string, or of a missing key.
@@ -32,7 +32,7 @@ func StringOf(s Stored) String {
 	if s.Form == CounterForm {
 		return String{text: strconv.FormatInt(s.Counter(), 10)}
 	}
-	return String{text: arena.Text(s.Inline), volatile: s.Form != TextForm}
+	return String{text: arena.Text(s.Inline), volatile: !s.Lent}
 }
 
 // Len returns the length in bytes.
@@ -51,8 +51,16 @@ func (s String) Text() string {
 	return s.Slice(0, s.Len())
 }
 
+// Peek is Text for bytes that are not kept past the next write.
+func (s String) Peek() string {
+	if s.bits == nil {
+		return s.text
+	}
+	return s.Text()
+}
+
 // Equal reports whether s is text.
-func (s String) Equal(text string) bool { return s.Len() == len(text) && s.Text() == text }
+func (s String) Equal(text string) bool { return s.Len() == len(text) && s.Peek() == text }
 
 // Slice returns the bytes from index from up to index to.
 func (s String) Slice(from, to int) string {
@@ -76,7 +84,7 @@ func (s String) ReadAt(p []byte, offset int) {
 // Int parses s as INCR does.
 func (s String) Int() (int64, error) {
 	if s.Len() <= len("-9223372036854775808") {
-		if n, ok := number.ParseInt(s.Text()); ok {
+		if n, ok := number.ParseInt(s.Peek()); ok {
 			return n, nil
 		}
 	}

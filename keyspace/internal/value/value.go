@@ -7,7 +7,7 @@
 // removes expired elements before a command sees the value.
 package value
 
-import "math"
+import "github.com/cinnabar/cinnabar/internal/table"
 
 // Kind is a value's type as Redis's TYPE tells it.
 type Kind uint8
@@ -25,7 +25,7 @@ const (
 
 // Never is the deadline of what does not expire. Others are Unix milliseconds,
 // and a key or element is still alive in the millisecond of its deadline.
-const Never = math.MaxInt64
+const Never = table.Never
 
 // InlineMax is the most bytes that a [Value] keeps in its key's record.
 const InlineMax = 512
@@ -41,8 +41,8 @@ type Value interface {
 	// Clone returns a copy with no spare room.
 	Clone() Value
 
-	// Inline returns the value's bytes, if one array holds all of it. A short
-	// array is kept in the key's record, and then no Value exists between commands.
+	// Inline returns the value's bytes, if one array holds all of it and no element has a
+	// deadline. A short array is kept in the key's record, and then no Value exists between commands.
 	Inline() (data []byte, ok bool)
 	// Load makes the value a copy of what Inline returned, or empty for nil. The
 	// engine reuses one value for this, so it should reuse its array.
@@ -86,7 +86,7 @@ type Form uint8
 // The forms. The first three are strings that are replaced and never edited.
 const (
 	NoForm      Form = iota
-	TextForm         // inline, and never written again, so that a read need not copy it
+	TextForm         // inline
 	LongForm         // a *Text
 	CounterForm      // inline: an int64
 	BitsForm
@@ -131,8 +131,22 @@ func (f Form) New() Value { return forms[f].new() }
 // returns must not point into it.
 type Stored struct {
 	Form   Form
+	Lent   bool // whether Inline is a text that will never be overwritten
 	Inline []byte
 	Box    Value // if it is not inline
+}
+
+// DeadlineOf returns the deadline of a field or member, or false if it is missing.
+func DeadlineOf(s Stored, name string) (deadline int64, ok bool) {
+	switch s.Form {
+	case HashForm:
+		return HashOf(s).Deadline(name)
+	case ZSetForm:
+		z := ZSetOf(s)
+		return z.Deadline(name)
+	default:
+		return SetOf(s).Deadline(name)
+	}
 }
 
 // BytesFor returns what a value of the given form must [Value.Load] to equal s,
@@ -141,7 +155,7 @@ func (s Stored) BytesFor(form Form) []byte {
 	if s.Form == form || s.Form == TextForm || s.Form == NoForm {
 		return s.Inline
 	}
-	return readOnly(StringOf(s).Text())
+	return readOnly(StringOf(s).Peek())
 }
 
 // untimed is embedded by the types whose elements have no deadlines.

@@ -2,20 +2,23 @@ package value
 
 import (
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/cinnabar/cinnabar/internal/packed"
 	"github.com/cinnabar/cinnabar/internal/ranked"
+	"github.com/cinnabar/cinnabar/internal/table"
 )
 
 // LargeZSet is the large form of a [ZSet].
 type LargeZSet = ranked.Set[string, float64]
 
-// A sorted set leaves its page past either maximum. It comes back at half of the
+// A sorted set leaves its page past any maximum. It comes back at half of the
 // members, if it then takes less than the maximum of bytes in its large form.
 const (
-	zsetPageMembers = 256
-	zsetPageBytes   = 32 << 10
+	zsetPageMembers  = 128
+	zsetTimedMembers = 32 // with deadlines, which every change of rank shifts
+	zsetPageBytes    = 16 << 10
 )
 
 // ZSet is a Redis sorted set. A member's position is its rank on the page, or
@@ -23,7 +26,7 @@ const (
 type ZSet struct {
 	page      packed.Page // members and scores, in order, while large is nil
 	large     *LargeZSet
-	deadlines deadlines // by position
+	deadlines table.Deadlines // of the page's rows
 }
 
 // ZSetOf returns a reader of a stored sorted set.
@@ -34,21 +37,31 @@ func ZSetOf(s Stored) ZSet {
 	return ZSet{page: s.Inline}
 }
 
-// BuildZSet returns a sorted set that takes over the builder's members.
-func BuildZSet(b *ranked.Builder[string, float64]) *ZSet {
+// A Pair is a member and its score.
+type Pair = ranked.Pair[string, float64]
+
+// BuildZSet returns a sorted set of pairs that are in order.
+func BuildZSet(pairs []Pair) *ZSet {
+	const perRow = 6 // about, beside the member
+	bytes := 0
+	for i := range min(len(pairs), zsetPageMembers) {
+		bytes += len(pairs[i].Member) + perRow
+	}
+	if len(pairs) > zsetPageMembers || len(pairs) > 1 && bytes > zsetPageBytes {
+		return &ZSet{large: ranked.Build(pairs)}
+	}
 	z := new(ZSet)
-	if b.Len() > zsetPageMembers {
-		z.large = b.Build()
-		return z
+	packed.Reserve(&z.page, bytes)
+	var buffer [24]packed.Item
+	for batch := range slices.Chunk(pairs, len(buffer)/2) {
+		for i, p := range batch {
+			buffer[2*i], buffer[2*i+1] = packed.Text(p.Member), packed.Float(p.Score)
+		}
+		z.page.AppendKeyed(2, buffer[:2*len(batch)]...)
 	}
-	for _, p := range b.Pairs() {
-		z.Append(p.Member, p.Score)
-	}
+	z.page = z.page.Tight()
 	return z
 }
-
-// Append adds a member that sorts after all the others, to a set that no key holds yet.
-func (z *ZSet) Append(member string, score float64) { z.insert(z.Len(), member, score) }
 
 // Form implements [Value].
 func (*ZSet) Form() Form { return ZSetForm }
@@ -58,7 +71,7 @@ func (z *ZSet) Empty() bool { return z.Len() == 0 }
 
 // Size implements [Value].
 func (z *ZSet) Size() int {
-	size := int(unsafe.Sizeof(*z)) + cap(z.page) + z.deadlines.size()
+	size := int(unsafe.Sizeof(*z)) + cap(z.page) + z.deadlines.MemoryUsage()
 	if z.large != nil {
 		size += z.large.MemoryUsage()
 	}
@@ -67,7 +80,7 @@ func (z *ZSet) Size() int {
 
 // Clone implements [Value].
 func (z *ZSet) Clone() Value {
-	clone := &ZSet{page: z.page.Clone(), deadlines: z.deadlines.clone()}
+	clone := &ZSet{page: z.page.Clone(), deadlines: z.deadlines.Clone()}
 	if z.large != nil {
 		clone.large = z.large.Clone()
 	}
@@ -78,7 +91,7 @@ func (z *ZSet) Clone() Value {
 func (*ZSet) Freeze() Value { return nil }
 
 // Inline implements [Value].
-func (z *ZSet) Inline() (data []byte, ok bool) { return z.page, z.large == nil && !z.deadlines.any() }
+func (z *ZSet) Inline() (data []byte, ok bool) { return z.page, z.large == nil && !z.deadlines.Any() }
 
 // Load implements [Value].
 func (z *ZSet) Load(data []byte) {
@@ -88,13 +101,13 @@ func (z *ZSet) Load(data []byte) {
 
 // Encode implements [Value].
 func (z *ZSet) Encode(cursor uint64, emit func(Effect)) (next uint64) {
-	return z.scan(cursor, zsetPageMembers, func(at int, member string, score float64) {
+	return z.scan(cursor, 256, func(int) {}, func(at int, member string, score float64) {
 		emit(z.putEffect(at, member, score))
 	})
 }
 
 func (z *ZSet) putEffect(at int, member string, score float64) Effect {
-	return Effect{Verb: Put, Name: member, N: Stamp(z.deadlines.at(at)), M: ScoreBits(score)}
+	return Effect{Verb: Put, Name: member, N: Stamp(z.deadlineAt(at)), M: ScoreBits(score)}
 }
 
 // Apply implements [Value].
@@ -105,7 +118,7 @@ func (z *ZSet) Apply(e Effect) error {
 		if !added {
 			at = z.rescore(at, e.Name, e.Score())
 		}
-		z.deadlines.set(at, e.Deadline())
+		z.setDeadlineAt(at, e.Deadline())
 	case e.Verb == Remove || e.Verb == ElementExpired:
 		z.Remove(nil, e.Name)
 	case e.Verb == ElementDeadline:
@@ -119,7 +132,39 @@ func (z *ZSet) Apply(e Effect) error {
 }
 
 // Deadlines implements [Value].
-func (z *ZSet) Deadlines() (first, last int64) { return z.deadlines.bounds(z.Len()) }
+func (z *ZSet) Deadlines() (first, last int64) {
+	if z.large != nil {
+		return z.large.Texts().Deadlines()
+	}
+	return z.deadlines.Bounds(z.Len())
+}
+
+func (z *ZSet) deadlineAt(at int) int64 {
+	if z.large != nil {
+		return z.large.Texts().Deadline(at)
+	}
+	return z.deadlines.At(at)
+}
+
+func (z *ZSet) setDeadlineAt(at int, deadline int64) {
+	if z.large == nil && deadline != Never && z.Len() > zsetTimedMembers {
+		z.unpack()
+		at = z.positionOf(at)
+	}
+	if z.large == nil {
+		z.deadlines.Set(at, deadline)
+		return
+	}
+	z.large.Texts().SetDeadline(at, deadline)
+	z.large.Texts().Tidy()
+}
+
+func (z *ZSet) earliest() (at int) {
+	if z.large != nil {
+		return z.large.Texts().Earliest()
+	}
+	return z.deadlines.Earliest()
+}
 
 // Expire implements [Value].
 func (z *ZSet) Expire(j *Journal, now int64, limit int) (expired int) {
@@ -127,7 +172,7 @@ func (z *ZSet) Expire(j *Journal, now int64, limit int) (expired int) {
 		if first, _ := z.Deadlines(); first >= now {
 			break
 		}
-		at := z.deadlines.earliest()
+		at := z.earliest()
 		z.remove(j, ElementExpired, at, z.memberAt(at))
 	}
 	return expired
@@ -136,13 +181,20 @@ func (z *ZSet) Expire(j *Journal, now int64, limit int) (expired int) {
 // SetDeadline gives member a deadline, or takes it away with [Never]. It does
 // nothing if member is missing.
 func (z *ZSet) SetDeadline(j *Journal, member string, deadline int64) {
-	at := z.find(member)
-	if at < 0 || z.deadlines.at(at) == deadline {
+	if at := z.find(member); at >= 0 {
+		z.SetDeadlineAt(j, at, member, deadline)
+	}
+}
+
+// SetDeadlineAt is SetDeadline for a member that has just been found.
+func (z *ZSet) SetDeadlineAt(j *Journal, at int, member string, deadline int64) {
+	old := z.deadlineAt(at)
+	if old == deadline {
 		return
 	}
 	if j.Undoing() {
-		j.Undo(Effect{Verb: ElementDeadline, Name: z.memberAt(at), N: Stamp(z.deadlines.at(at))})
+		j.Undo(Effect{Verb: ElementDeadline, Name: z.memberAt(at), N: Stamp(old)})
 	}
-	z.deadlines.set(at, deadline)
+	z.setDeadlineAt(at, deadline)
 	j.Note(Effect{Verb: ElementDeadline, Name: member, N: Stamp(deadline)})
 }

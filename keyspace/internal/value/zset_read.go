@@ -58,7 +58,7 @@ func (z *ZSet) Score(member string) (score float64, ok bool) {
 		if id := z.large.Find(member); id >= 0 {
 			return z.large.Score(id), true
 		}
-	} else if row, c := z.page.Lookup(member); row >= 0 {
+	} else if c := new(packed.Cursor); c.Find(z.page, member) >= 0 {
 		c.Next()
 		return c.Float(), true
 	}
@@ -67,10 +67,35 @@ func (z *ZSet) Score(member string) (score float64, ok bool) {
 
 // Deadline returns member's deadline, which may be [Never], or false if it is missing.
 func (z *ZSet) Deadline(member string) (deadline int64, ok bool) {
-	if at := z.find(member); at >= 0 {
-		return z.deadlines.at(at), true
+	at, deadline := z.Find(member)
+	return deadline, at >= 0
+}
+
+// Find returns member's position and deadline, or a negative position.
+func (z *ZSet) Find(member string) (at int, deadline int64) {
+	if at = z.find(member); at < 0 {
+		return at, Never
 	}
-	return Never, false
+	return at, z.deadlineAt(at)
+}
+
+// FindEach visits the scores of those of members that exist, by their index.
+func (z *ZSet) FindEach(members []string, visit func(index int, score float64)) {
+	var ids [16]int
+	for i, member := range members {
+		if z.large == nil {
+			if score, ok := z.Score(member); ok {
+				visit(i, score)
+			}
+			continue
+		}
+		if i%len(ids) == 0 {
+			z.large.FindEach(members[i:min(i+len(ids), len(members))], ids[:])
+		}
+		if id := ids[i%len(ids)]; id >= 0 {
+			visit(i, z.large.Score(id))
+		}
+	}
 }
 
 // Rank is [zset.Set.Rank].
@@ -126,6 +151,16 @@ func (z *ZSet) Ranks(from, to int) iter.Seq2[string, float64] {
 	}
 }
 
+// Pairs is Ranks as a slice.
+func (z *ZSet) Pairs(from, to int) []Pair {
+	pairs := make([]Pair, 0, to-from)
+	z.each(from, to, func(_ int, member string, score float64) bool {
+		pairs = append(pairs, Pair{Member: member, Score: score})
+		return true
+	})
+	return pairs
+}
+
 // each is Ranks with positions.
 func (z *ZSet) each(from, to int, yield func(at int, member string, score float64) bool) {
 	if z.large != nil {
@@ -133,26 +168,26 @@ func (z *ZSet) each(from, to int, yield func(at int, member string, score float6
 		return
 	}
 	var block packed.Block
-	block.Grow(z.page.TextSize(from, to))
+	block.Grow(z.page.ColumnSize(from, to, 0))
 	c := z.page.Seek(from, 0)
 	for ; from < to; from++ {
-		member := c.Text(&block)
-		if c.Next(); !yield(from, member, c.Float()) {
+		if member := c.Read(&block); !yield(from, member, c.Float()) {
 			return
 		}
 		c.Next()
 	}
 }
 
-// Scan is [zset.Set.Scan]. visit must not write.
-func (z *ZSet) Scan(cursor uint64, count int, visit func(member string, score float64)) (next uint64) {
-	return z.scan(cursor, count, func(_ int, member string, score float64) { visit(member, score) })
+// Scan is [elements.Scan].
+func (z *ZSet) Scan(cursor uint64, count int, expect func(n int), visit func(member string, score float64)) (next uint64) {
+	return z.scan(cursor, count, expect, func(_ int, member string, score float64) { visit(member, score) })
 }
 
-func (z *ZSet) scan(cursor uint64, count int, visit func(at int, member string, score float64)) (next uint64) {
+func (z *ZSet) scan(cursor uint64, count int, expect func(n int), visit func(at int, member string, score float64)) (next uint64) {
 	if l := z.large; l != nil {
-		return l.Scan(cursor, count, func(id int) { visit(id, l.Member(id), l.Score(id)) })
+		return l.Scan(cursor, count, expect, func(id int) { visit(id, l.Member(id), l.Score(id)) })
 	}
+	expect(z.Len())
 	z.each(0, z.Len(), func(at int, member string, score float64) bool {
 		visit(at, member, score)
 		return true
@@ -196,19 +231,23 @@ type Picker struct {
 func (z *ZSet) Picker(count int) Picker {
 	p := Picker{z: *z}
 	if z.large == nil {
-		p.block.Grow(count * (2 * len(z.page) / z.page.Len())) // a page about halves most text
+		p.block.Expect(count * z.page.ColumnSize(0, 1, 0))
 	}
 	return p
 }
 
-// Pick returns the member at a position, which is any number below the set's length.
+// PickRank is Pick for a rank.
+func (p *Picker) PickRank(rank int) (member string, score float64) {
+	return p.Pick(p.z.positionOf(rank))
+}
+
+// Pick returns the member at a position.
 func (p *Picker) Pick(at int) (member string, score float64) {
 	if p.z.large != nil {
 		return p.z.large.Member(at), p.z.large.Score(at)
 	}
 	c := p.z.page.Seek(at, 0)
-	member = c.Text(&p.block)
-	c.Next()
+	member = c.Read(&p.block)
 	return member, c.Float()
 }
 

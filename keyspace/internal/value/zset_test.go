@@ -231,7 +231,7 @@ func TestRemovingManyRanksSetsTheSetAside(t *testing.T) {
 	for _, removed := range []int{n / 4, n - 300, n} {
 		z, j := new(ZSet), &Journal{Undoable: true}
 		for i := range n {
-			z.Append(strconv.Itoa(i), float64(i))
+			z.Set(nil, strconv.Itoa(i), float64(i))
 		}
 		last := strconv.Itoa(n - 1)
 		z.SetDeadline(nil, last, 5)

@@ -67,7 +67,7 @@ func (z *ZSet) findOrAdd(member string, score float64) (at int, added bool) {
 // insert adds a new member that has the given rank, and returns its position.
 func (z *ZSet) insert(rank int, member string, score float64) (at int) {
 	n := z.Len()
-	if z.large == nil && (n == zsetPageMembers || len(z.page)+len(member) > zsetPageBytes && n > 0) {
+	if z.large == nil && (n == zsetPageMembers || n >= zsetTimedMembers && z.deadlines.Any() || len(z.page)+len(member) > zsetPageBytes && n > 0) {
 		z.unpack()
 	}
 	if z.large != nil {
@@ -75,7 +75,7 @@ func (z *ZSet) insert(rank int, member string, score float64) (at int) {
 		return at
 	}
 	z.page.InsertKeyed(rank, packed.Text(member), packed.Float(score))
-	z.deadlines.move(n, rank)
+	z.deadlines.Move(n, rank)
 	return rank
 }
 
@@ -102,7 +102,7 @@ func (z *ZSet) rescore(at int, member string, score float64) int {
 	}
 	z.page.Set(at, 1, packed.Float(score))
 	z.page.Move(at, to)
-	z.deadlines.move(at, to)
+	z.deadlines.Move(at, to)
 	return to
 }
 
@@ -122,18 +122,13 @@ func (z *ZSet) remove(j *Journal, verb Verb, at int, member string) {
 		z.cutPage(at, at+1)
 		return
 	}
-	z.removeID(at)
+	z.large.Remove(at)
 	z.repack()
 }
 
 func (z *ZSet) cutPage(from, to int) {
-	z.deadlines.cut(from, to, z.page.Len())
+	z.deadlines.Cut(from, to, z.page.Len())
 	z.page.Delete(from, to)
-}
-
-func (z *ZSet) removeID(id int) {
-	z.deadlines.fill(id, z.large.Len()-1)
-	z.large.Remove(id)
 }
 
 // Pop removes the lowest or highest member of a set that is not empty.
@@ -184,44 +179,45 @@ func (z *ZSet) RemoveRanks(j *Journal, from, to int) int {
 }
 
 func (z *ZSet) cutRanks(from, to int) {
-	switch {
-	case z.large == nil:
+	if z.large == nil {
 		z.cutPage(from, to)
 		return
-	case z.deadlines.any():
-		for range to - from {
-			z.removeID(z.positionOf(from))
-		}
-	default:
-		z.large.RemoveRanks(from, to)
 	}
+	z.large.RemoveRanks(from, to)
 	z.repack()
 }
 
 // without returns a new set of the members outside the ranks from..to-1.
 func (z *ZSet) without(from, to int) *ZSet {
-	rest := new(ZSet)
-	keep := func(at int, member string, score float64) bool {
-		rest.deadlines.set(rest.insert(rest.Len(), member, score), z.deadlines.at(at))
-		return true
-	}
-	z.each(0, from, keep)
-	z.each(to, z.Len(), keep)
+	rest := BuildZSet(append(z.Pairs(0, from), z.Pairs(to, z.Len())...))
+	z.copyDeadlines(0, from, rest)
+	z.copyDeadlines(to, z.Len(), rest)
 	return rest
 }
 
-// unpack moves to the large form. Ids follow ranks, so no position changes.
-func (z *ZSet) unpack() {
-	large := ranked.New[string, float64]()
-	for member, score := range z.All() {
-		large.Put(member, score)
+func (z *ZSet) copyDeadlines(from, to int, other *ZSet) {
+	if first, _ := z.Deadlines(); first != Never {
+		z.each(from, to, func(at int, member string, _ float64) bool {
+			other.SetDeadline(nil, member, z.deadlineAt(at))
+			return true
+		})
 	}
-	z.page, z.large = nil, large
+}
+
+// unpack moves to the large form.
+func (z *ZSet) unpack() {
+	large := ZSet{large: ranked.Build(z.Pairs(0, z.Len()))}
+	z.copyDeadlines(0, z.Len(), &large)
+	*z = large
 }
 
 // repack moves a large set back to a page, if it has become small.
 func (z *ZSet) repack() {
-	if n := z.large.Len(); n <= 1 || n <= zsetPageMembers/2 && z.large.MemoryUsage() < zsetPageBytes*3/4 {
+	n := z.large.Len()
+	if n > zsetPageMembers/2 {
+		return
+	}
+	if first, _ := z.Deadlines(); n <= 1 || (first == Never || n <= zsetTimedMembers/2) && z.large.MemoryUsage() < zsetPageBytes*3/4 {
 		*z = *z.without(0, 0)
 	}
 }

@@ -1,4 +1,4 @@
-package value
+package table
 
 import (
 	"math/rand/v2"
@@ -22,37 +22,37 @@ func (n *deadlineNode) bytesBelow() int {
 func TestDeadlinesMatchSlice(t *testing.T) {
 	for seed, size := range []int{3, 3, 40, 40, 100, 1100, 1100} {
 		r := rand.New(rand.NewPCG(uint64(seed), 0))
-		var d deadlines
+		var d Deadlines
 		model := slices.Repeat([]int64{Never}, size)
 		for range 1500 {
 			i, to, last := r.IntN(size), r.IntN(size), size-1
 			switch deadline := model[i]; r.IntN(8) {
 			case 0:
-				d.fill(i, last)
+				d.Fill(i, last)
 				model[i], model[last] = model[last], Never
 			case 1:
-				d.move(i, to)
+				d.Move(i, to)
 				model = slices.Insert(slices.Delete(model, i, i+1), to, deadline)
 			case 2:
 				to = min(i+2, size)
-				d.cut(i, to, size)
+				d.Cut(i, to, size)
 				model = append(slices.Delete(model, i, to), slices.Repeat([]int64{Never}, to-i)...)
 			case 3:
 				old := d
-				d = d.clone()
-				old.set(i, 1)
+				d = d.Clone()
+				old.Set(i, 1)
 			default:
 				if model[i] = 1 + r.Int64N(50); seed%2 == 0 && r.IntN(2) == 0 {
 					model[i] = Never
 				}
-				d.set(i, model[i])
+				d.Set(i, model[i])
 			}
-			first, latest := d.bounds(size)
-			if first != slices.Min(model) || latest != slices.Max(model) || d.at(to%size) != model[to%size] || d.any() != (first != Never) {
-				t.Fatalf("bounds %d and %d, and %d at %d; want %v", first, latest, d.at(to%size), to%size, model)
+			first, latest := d.Bounds(size)
+			if first != slices.Min(model) || latest != slices.Max(model) || d.At(to%size) != model[to%size] || d.Any() != (first != Never) {
+				t.Fatalf("bounds %d and %d, and %d at %d; want %v", first, latest, d.At(to%size), to%size, model)
 			}
-			if d.any() && (model[d.earliest()] != first || d.tree.bytes != d.tree.root.bytesBelow()) {
-				t.Fatalf("the earliest is at %d of %v; %d bytes counted as %d", d.earliest(), model, d.tree.root.bytesBelow(), d.tree.bytes)
+			if d.Any() && (model[d.Earliest()] != first || d.tree.bytes != d.tree.root.bytesBelow()) {
+				t.Fatalf("the earliest is at %d of %v; %d bytes counted as %d", d.Earliest(), model, d.tree.root.bytesBelow(), d.tree.bytes)
 			}
 		}
 	}

@@ -1,9 +1,13 @@
-package value
+package table
 
 import (
+	"math"
 	"slices"
 	"unsafe"
 )
+
+// Never is the deadline of what does not expire.
+const Never = math.MaxInt64
 
 // A leaf has the deadlines of up to fanout positions, and a branch up to fanout nodes.
 const (
@@ -11,12 +15,12 @@ const (
 	fanout     = 1 << fanoutBits
 )
 
-// deadlines holds the deadlines of a collection's fields or members, by their
+// Deadlines holds the deadlines of a collection's fields or members, by their
 // positions, so that no name is kept twice. The zero value has none.
 //
 // It is a radix tree in which each node knows the earliest and latest deadline
 // below it. A node with no deadline below it does not exist.
-type deadlines struct{ tree *deadlineTree }
+type Deadlines struct{ tree *deadlineTree }
 
 type deadlineTree struct {
 	root  deadlineNode
@@ -38,18 +42,19 @@ const (
 
 var noDeadlines = deadlineNode{first: Never, last: -Never}
 
-func (d deadlines) any() bool { return d.tree != nil }
+// Any reports whether there is a deadline.
+func (d Deadlines) Any() bool { return d.tree != nil }
 
-// size returns the heap bytes that d holds.
-func (d deadlines) size() int {
+// MemoryUsage returns the heap bytes that d holds.
+func (d Deadlines) MemoryUsage() int {
 	if d.tree == nil {
 		return 0
 	}
 	return 80 + d.tree.bytes
 }
 
-// bounds is [Value.Deadlines] for a collection of n elements.
-func (d deadlines) bounds(n int) (first, last int64) {
+// Bounds returns the earliest deadline among n elements, and the one after which none is left.
+func (d Deadlines) Bounds(n int) (first, last int64) {
 	switch {
 	case d.tree == nil:
 		return Never, Never
@@ -59,8 +64,8 @@ func (d deadlines) bounds(n int) (first, last int64) {
 	return d.tree.root.first, d.tree.root.last
 }
 
-// at returns the deadline at a position.
-func (d deadlines) at(i int) int64 {
+// At returns the deadline at a position.
+func (d Deadlines) At(i int) int64 {
 	if d.tree == nil || i>>d.tree.shift >= fanout {
 		return Never
 	}
@@ -74,8 +79,8 @@ func (d deadlines) at(i int) int64 {
 	return node.own[i%fanout]
 }
 
-// earliest returns the position of the first deadline, of which there must be one.
-func (d deadlines) earliest() (i int) {
+// Earliest returns the position of the first deadline, of which there must be one.
+func (d Deadlines) Earliest() (i int) {
 	node, first := &d.tree.root, d.tree.root.first
 	for node.children != nil {
 		child := slices.IndexFunc(node.children[:], func(c *deadlineNode) bool { return c != nil && c.first == first })
@@ -84,9 +89,9 @@ func (d deadlines) earliest() (i int) {
 	return i + slices.Index(node.own, first)
 }
 
-// set changes the deadline at a position.
-func (d *deadlines) set(i int, deadline int64) {
-	old := d.at(i)
+// Set changes the deadline at a position.
+func (d *Deadlines) Set(i int, deadline int64) {
+	old := d.At(i)
 	if old == deadline {
 		return
 	}
@@ -114,8 +119,8 @@ func (d *deadlines) set(i int, deadline int64) {
 	}
 }
 
-// write replaces old with deadline below node.
-func (t *deadlineTree) write(node *deadlineNode, shift, i int, old, deadline int64) {
+// write replaces old with deadline below node, and reports whether its bounds may have changed.
+func (t *deadlineTree) write(node *deadlineNode, shift, i int, old, deadline int64) (changed bool) {
 	if shift == 0 {
 		t.bytes -= 8 * cap(node.own)
 		if i%fanout >= cap(node.own) {
@@ -126,28 +131,31 @@ func (t *deadlineTree) write(node *deadlineNode, shift, i int, old, deadline int
 		}
 		node.own[i%fanout] = deadline
 		t.bytes += 8 * cap(node.own)
-	} else {
-		t.writeChild(&node.children[i>>shift%fanout], shift-fanoutBits, i, old, deadline)
+	} else if !t.writeChild(&node.children[i>>shift%fanout], shift-fanoutBits, i, old, deadline) {
+		return false
 	}
-	if old == node.first && deadline > old || old == node.last && (deadline < old || deadline == Never) {
+	first, last := node.first, node.last
+	if old == first && deadline > old || old == last && (deadline < old || deadline == Never) {
 		node.measure()
 	} else if deadline != Never {
-		node.first, node.last = min(node.first, deadline), max(node.last, deadline)
+		node.first, node.last = min(first, deadline), max(last, deadline)
 	}
+	return node.first != first || node.last != last
 }
 
 // writeChild is write for a node that may come or go.
-func (t *deadlineTree) writeChild(child **deadlineNode, shift, i int, old, deadline int64) {
+func (t *deadlineTree) writeChild(child **deadlineNode, shift, i int, old, deadline int64) (changed bool) {
 	if *child == nil {
 		if *child = new(noDeadlines); shift > 0 {
 			(*child).children = new([fanout]*deadlineNode)
 		}
 		t.bytes += (*child).size()
 	}
-	if t.write(*child, shift, i, old, deadline); (*child).first == Never {
+	if changed = t.write(*child, shift, i, old, deadline); (*child).first == Never {
 		t.bytes -= (*child).size()
 		*child = nil
 	}
+	return changed
 }
 
 func (n *deadlineNode) size() int {
@@ -174,43 +182,44 @@ func (n *deadlineNode) measure() {
 	n.first, n.last = first, last
 }
 
-// fill follows a table in which the last entry has taken the id of a removed one.
-func (d *deadlines) fill(id, last int) {
+// Fill follows a table in which the last entry has taken the id of a removed one.
+func (d *Deadlines) Fill(id, last int) {
 	if d.tree != nil {
-		d.set(id, d.at(last))
-		d.set(last, Never)
+		d.Set(id, d.At(last))
+		d.Set(last, Never)
 	}
 }
 
-// move follows a page whose row from has become its row to.
-func (d *deadlines) move(from, to int) {
+// Move follows a page whose row from has become its row to.
+func (d *Deadlines) Move(from, to int) {
 	if d.tree == nil {
 		return
 	}
-	moved, step := d.at(from), 1
+	moved, step := d.At(from), 1
 	if to < from {
 		step = -1
 	}
 	for i := from; i != to; i += step {
-		d.set(i, d.at(i+step))
+		d.Set(i, d.At(i+step))
 	}
-	d.set(to, moved)
+	d.Set(to, moved)
 }
 
-// cut follows a page of n rows that has lost those from from up to to.
-func (d *deadlines) cut(from, to, n int) {
+// Cut follows a page of n rows that has lost those from from up to to.
+func (d *Deadlines) Cut(from, to, n int) {
 	for i := from; i < n && d.tree != nil; i++ {
-		d.set(i, d.at(i+to-from))
+		d.Set(i, d.At(i+to-from))
 	}
 }
 
-func (d deadlines) clone() deadlines {
+// Clone returns a copy that shares nothing with d.
+func (d Deadlines) Clone() Deadlines {
 	if d.tree == nil {
 		return d
 	}
 	tree := *d.tree
 	tree.root.detach()
-	return deadlines{&tree}
+	return Deadlines{&tree}
 }
 
 // detach gives n its own copy of all that is below it.
@@ -225,18 +234,5 @@ func (n *deadlineNode) detach() {
 			n.children[i] = new(*child)
 			n.children[i].detach()
 		}
-	}
-}
-
-// DeadlineOf returns the deadline of a field or member, or false if it is missing.
-func DeadlineOf(s Stored, name string) (deadline int64, ok bool) {
-	switch s.Form {
-	case HashForm:
-		return HashOf(s).Deadline(name)
-	case ZSetForm:
-		z := ZSetOf(s)
-		return z.Deadline(name)
-	default:
-		return SetOf(s).Deadline(name)
 	}
 }

@@ -23,7 +23,7 @@ func (db *DB) Apply(b *Batch) error {
 	if steps.Err != nil {
 		return steps.Err
 	}
-	return db.Update(steps.Keys(), func(tx *Tx) error {
+	return db.Update(steps.AppendKeys(make([]string, 0, 2*fewKeys)), func(tx *Tx) error {
 		for i := range steps.Guards {
 			guard := &steps.Guards[i]
 			if holds, err := tx.holds(guard); err != nil {

@@ -53,7 +53,7 @@ func (c *Commands) SetBitmap(key string, b *bitmap.Bitmap, ttl time.Duration) er
 	}
 	bits := new(value.Bits)
 	if b != nil {
-		bits = value.BitsOf(b.Clone())
+		bits = value.CopyOf(b)
 	}
 	return c.forOutline().access.Write(key, func(k *engine.Key) error {
 		deadline, _ := x.resolve(k, value.Never)
@@ -129,11 +129,14 @@ func (c *Commands) BitOp(op bitmap.Op, dst string, keys ...string) (length int, 
 		return 0, badArgument(dst, err)
 	}
 	return c.store(dst, keys, func(o *engine.Op) (value.Value, int, error) {
-		b, err := combineBitmaps(o, op, keys, bitmap.Combine)
+		operands, err := appendStrings(make([]value.String, 0, fewKeys), o, keys)
 		if err != nil {
 			return nil, 0, err
+		} else if short, ok := value.CombineShort(op, operands); ok {
+			return short, short.String().Len(), nil
 		}
-		return value.BitsOf(b), b.ByteLen(), nil
+		b, err := bitmap.Combine(op, bitmapsOf(operands)...)
+		return value.BitsOf(b), b.ByteLen(), err
 	})
 }
 
@@ -146,13 +149,21 @@ func (c *Commands) BitOpCount(op bitmap.Op, keys ...string) (int64, error) {
 		return 0, err
 	}
 	return readKeys(c, keys, func(o *engine.Op) (int64, error) {
-		return combineBitmaps(o, op, keys, bitmap.CombineCount)
+		operands, err := appendStrings(make([]value.String, 0, fewKeys), o, keys)
+		if err != nil {
+			return 0, err
+		} else if short, ok := value.CombineShort(op, operands); ok {
+			return short.String().CountBits(0, 8*int64(short.String().Len())), nil
+		}
+		return bitmap.CombineCount(op, bitmapsOf(operands)...)
 	})
 }
 
 func checkOperands(op bitmap.Op, keys []string) error {
 	if len(keys) == 0 {
 		return errNoKeys
+	} else if op <= bitmap.OpXor { // which take any number
+		return nil
 	}
 	var empty [3]*bitmap.Bitmap // no operation tells three operands from more
 	if _, err := bitmap.CombineCount(op, empty[:min(len(keys), len(empty))]...); err != nil {
@@ -161,15 +172,22 @@ func checkOperands(op bitmap.Op, keys []string) error {
 	return nil
 }
 
-func combineBitmaps[R any](o *engine.Op, op bitmap.Op, keys []string, combine func(bitmap.Op, ...*bitmap.Bitmap) (R, error)) (r R, err error) {
-	operands := make([]*bitmap.Bitmap, len(keys))
-	for i, key := range keys {
-		k := o.Key(key)
-		e, err := k.Read(value.StringKind)
+// appendStrings appends readers of the strings at keys, which hold until a key is written.
+func appendStrings(found []value.String, o *engine.Op, keys []string) ([]value.String, error) {
+	for _, key := range keys {
+		stored, err := lookup(o, key, value.StringKind)
 		if err != nil {
-			return r, err
+			return nil, err
 		}
-		operands[i] = value.StringOf(e.Value()).Bitmap()
+		found = append(found, value.StringOf(stored))
 	}
-	return combine(op, operands...)
+	return found, nil
+}
+
+func bitmapsOf(operands []value.String) []*bitmap.Bitmap {
+	bitmaps := make([]*bitmap.Bitmap, len(operands))
+	for i, s := range operands {
+		bitmaps[i] = s.Bitmap()
+	}
+	return bitmaps
 }

@@ -73,9 +73,6 @@ func readKeys[R any](c *Commands, keys []string, f func(op *engine.Op) (R, error
 
 // Helpers with a collection in their signature are functions and not methods.
 // Otherwise every package that imports this one compiles the generic structures.
-//
-// Each type's read helper is kept from inlining, which would leave the calls in
-// its closure as calls.
 
 // An editable is a value that commands change in place.
 type editable[T any] interface {
@@ -127,11 +124,14 @@ func editKey[T any, V editable[T], R any](k *engine.Key, how intent, f func(v V,
 }
 
 // lookup returns the value at key within a command, which is zero if it is missing.
-func lookup(op *engine.Op, key string, kind value.Kind) (value.Stored, error) {
-	k := op.Key(key)
-	entry, err := k.Read(kind)
+// The pointer holds until the next look-up.
+func lookup(op *engine.Op, key string, kind value.Kind) (*value.Stored, error) {
+	entry, err := op.Handle(key).Read(kind)
 	return entry.Value(), err
 }
+
+// fewKeys is how many keys a command has room for on its stack.
+const fewKeys = 4
 
 // store runs a command that replaces dst, and its deadline, with what it makes
 // of the keys in from. It returns the size that build reports.
@@ -139,12 +139,12 @@ func (c *Commands) store(dst string, from []string, build func(op *engine.Op) (v
 	if len(from) == 0 {
 		return 0, badArgument(dst, errNoKeys)
 	}
-	return writeKeys(c.forSources(), append([]string{dst}, from...), func(op *engine.Op) (int, error) {
+	return writeKeys(c.forSources(), append(append(make([]string, 0, fewKeys), dst), from...), func(op *engine.Op) (int, error) {
 		v, n, err := build(op)
 		if err != nil {
 			return 0, err
 		}
-		k := op.Key(dst)
+		k := op.Handle(dst)
 		if n == 0 {
 			k.Delete()
 			return 0, nil

@@ -107,13 +107,17 @@ func persistEach[T any, V expirable[T]](c *Commands, key string, names []string)
 // eachDeadline returns f of each element's deadline, or a zero value if it is missing.
 func eachDeadline[R any](c *Commands, key string, kind value.Kind, names []string, f func(deadline, now int64) R) ([]R, error) {
 	results := make([]R, len(names))
-	return result(results, c.forNames(names...).access.Read(key, kind, func(e engine.Entry, now int64) {
-		for i, name := range names {
-			if deadline, ok := value.DeadlineOf(e.Value(), name); ok {
-				results[i] = f(deadline, now)
-			}
+	var r engine.Reading
+	if found, err := c.forNames(names...).access.Read(&r, key, kind); !found {
+		return result(results, err)
+	}
+	for i, name := range names {
+		if deadline, ok := value.DeadlineOf(&r.Stored, name); ok {
+			results[i] = f(deadline, r.Now)
 		}
-	}))
+	}
+	r.Close()
+	return results, nil
 }
 
 func eachTTL(c *Commands, key string, kind value.Kind, names []string) ([]FieldTTL, error) {

@@ -76,14 +76,14 @@ func after(ttl time.Duration) expiry {
 
 // at returns the expiry of a deadline, rounded up to a millisecond.
 func at(deadline time.Time, latest int64) (expiry, error) {
-	// The greatest Unix times wrap round inside a Time, where After misses them.
-	if deadline.Unix() > latest/1000 || deadline.Unix() >= 0 && deadline.After(time.UnixMilli(latest)) {
+	seconds, millis := deadline.Unix(), int64(deadline.Nanosecond()+999_999)/1e6
+	switch {
+	case seconds < 0:
+		return expiry{0, fromEpoch}, nil
+	case seconds > latest/1000 || millis > latest-1000*seconds:
 		return expiry{}, fmt.Errorf("%w: the deadline is too far off", ErrInvalidTTL)
 	}
-	if deadline.Unix() < 0 {
-		return expiry{0, fromEpoch}, nil
-	}
-	return expiry{deadline.Add(time.Millisecond - 1).UnixMilli(), fromEpoch}, nil
+	return expiry{1000*seconds + millis, fromEpoch}, nil
 }
 
 // chooseExpiry reads options of which at most one may be set: a TTL, a
@@ -192,9 +192,11 @@ func (c *Commands) expire(key string, x expiry, opts ExpireOptions) (bool, error
 //
 // Cost: O(1). Redis: TTL, PTTL.
 func (c *Commands) TTL(key string) (ttl time.Duration, state TTLState, err error) {
-	err = c.forOutline().access.Read(key, value.AnyKind, func(e engine.Entry, now int64) {
-		ttl, state = timeLeft(e.Deadline(), now)
-	})
+	var r engine.Reading
+	ok, err := c.forOutline().glance(&r, key)
+	if ok {
+		ttl, state = timeLeft(r.Deadline(), r.Now)
+	}
 	return ttl, state, err
 }
 
@@ -202,9 +204,11 @@ func (c *Commands) TTL(key string) (ttl time.Duration, state TTLState, err error
 //
 // Cost: O(1). Redis: EXPIRETIME, PEXPIRETIME.
 func (c *Commands) ExpireTime(key string) (deadline time.Time, state TTLState, err error) {
-	err = c.forOutline().access.Read(key, value.AnyKind, func(e engine.Entry, _ int64) {
-		deadline, state = deadlineTime(e.Deadline())
-	})
+	var r engine.Reading
+	ok, err := c.forOutline().glance(&r, key)
+	if ok {
+		deadline, state = deadlineTime(r.Deadline())
+	}
 	return deadline, state, err
 }
 

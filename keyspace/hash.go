@@ -14,10 +14,14 @@ type Field struct {
 }
 
 // readHash passes f a copy of the reader, since a pointer to it would escape.
-//
-//go:noinline
 func readHash(c *Commands, key string, f func(h value.Hash)) error {
-	return c.access.Read(key, value.HashKind, func(e engine.Entry, _ int64) { f(*value.HashOf(e.Value())) })
+	var r engine.Reading
+	found, err := c.access.Read(&r, key, value.HashKind)
+	if found {
+		f(*value.HashOf(&r.Stored))
+		r.Close()
+	}
+	return err
 }
 
 // HSet stores fields in the hash at key, clears their deadlines, and returns
@@ -58,7 +62,7 @@ func (c *Commands) HGet(key, name string) (val string, ok bool, err error) {
 func (c *Commands) HMGet(key string, names ...string) ([]Maybe[string], error) {
 	vals := make([]Maybe[string], len(names))
 	return result(vals, readHash(c.forNames(names...), key, func(h value.Hash) {
-		h.FindEach(names, value.Texts, func(i int, val string) { vals[i] = Maybe[string]{val, true} })
+		h.GetEach(names, func(i int, val string) { vals[i] = Maybe[string]{val, true} })
 	}))
 }
 

@@ -1,7 +1,6 @@
 package keyspace
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -15,7 +14,7 @@ var ErrCorruptHyperLogLog = hll.ErrCorrupt
 
 // sketchError is the error of a command for what package hll finds at key.
 func sketchError(key string, err error) error {
-	if errors.Is(err, hll.ErrForeign) {
+	if err != nil && errors.Is(err, hll.ErrForeign) {
 		err = fmt.Errorf("%w: %w", ErrWrongType, err)
 	}
 	return engine.KeyError(key, err)
@@ -30,7 +29,7 @@ func (c *Commands) PFAdd(key string, elements ...string) (changed bool, err erro
 	return write(c, key, func(k *engine.Key) (bool, error) {
 		e, err := k.Lookup(value.StringKind)
 		if e != nil && e.Form != value.SketchForm {
-			err = sketchError(key, hll.Check(value.SketchBytes(e.Stored)))
+			err = sketchError(key, hll.Check(value.SketchBytes(&e.Stored)))
 		}
 		if err != nil {
 			return false, err
@@ -60,9 +59,13 @@ func (c *Commands) PFCount(keys ...string) (n int64, err error) {
 	case 0:
 		return 0, errNoKeys
 	case 1:
-		var damage error
-		err = c.access.Read(keys[0], value.StringKind, func(e engine.Entry, _ int64) { n, damage = value.CountSketch(e.Stored) })
-		return n, cmp.Or(err, sketchError(keys[0], damage))
+		var r engine.Reading
+		if found, err := c.access.Read(&r, keys[0], value.StringKind); !found {
+			return 0, err
+		}
+		n, err = value.CountSketch(&r.Stored)
+		r.Close()
+		return n, sketchError(keys[0], err)
 	}
 	return readKeys(c, keys, func(op *engine.Op) (int64, error) {
 		var union hll.Union
@@ -84,9 +87,9 @@ func (c *Commands) PFMerge(dst string, keys ...string) error {
 		if err := unite(&union, op, all); err != nil {
 			return none, err
 		}
-		k, old := op.Key(dst), []byte(hll.Empty)
+		k, old := op.Handle(dst), []byte(hll.Empty)
 		if e := k.Entry(); e != nil {
-			old = value.SketchBytes(e.Stored)
+			old = value.SketchBytes(&e.Stored)
 		}
 		return none, k.Put(value.SketchOf(union.Store(old)), k.Entry().Deadline())
 	})

@@ -32,8 +32,19 @@ func (t Type) String() string {
 //
 // Cost: O(1). Redis: TYPE.
 func (c *Commands) Type(key string) (t Type, err error) {
-	err = c.forOutline().access.Read(key, value.AnyKind, func(e engine.Entry, _ int64) { t = Type(e.Form.Kind()) })
-	return t, err
+	var r engine.Reading
+	if ok, err := c.forOutline().glance(&r, key); !ok {
+		return TypeNone, err
+	}
+	return Type(r.Form.Kind()), nil
+}
+
+// glance sets the form, the deadline and the size in r to those of key, if it exists.
+func (c *Commands) glance(r *engine.Reading, key string) (ok bool, err error) {
+	if ok, err = c.access.Read(r, key, value.AnyKind); ok {
+		r.Close()
+	}
+	return ok, err
 }
 
 // Exists counts the keys that exist, a repeated one each time.
@@ -45,10 +56,7 @@ func (c *Commands) Exists(keys ...string) (int, error) {
 		return min(int(t), 1), err
 	}
 	return readKeys(c.forOutline(), keys, func(op *engine.Op) (int, error) {
-		return count(keys, func(key string) bool {
-			k := op.Key(key)
-			return k.Entry() != nil
-		}), nil
+		return count(keys, func(key string) bool { return op.Handle(key).Entry() != nil }), nil
 	})
 }
 
@@ -63,10 +71,7 @@ func (c *Commands) Del(keys ...string) (int, error) {
 		})
 	}
 	return writeKeys(c, keys, func(op *engine.Op) (int, error) {
-		return count(keys, func(key string) bool {
-			k := op.Key(key)
-			return k.Delete()
-		}), nil
+		return count(keys, func(key string) bool { return op.Handle(key).Delete() }), nil
 	})
 }
 
@@ -86,14 +91,14 @@ func (c *Commands) RenameNX(src, dst string) (bool, error) { return c.rename(src
 
 func (c *Commands) rename(src, dst string, replace bool) (bool, error) {
 	return writeKeys(c, []string{src, dst}, func(op *engine.Op) (bool, error) {
-		from, to := op.Key(src), op.Key(dst)
+		from, to := op.Handle(src), op.SecondHandle(dst)
 		if from.Entry() == nil {
 			return false, ErrNoSuchKey
 		}
 		if src == dst || !replace && to.Entry() != nil {
 			return false, nil
 		}
-		return true, from.MoveTo(&to)
+		return true, from.MoveTo(to)
 	})
 }
 
@@ -116,11 +121,11 @@ func (c *Commands) CopyWith(src, dst string, opts CopyOptions) (bool, error) {
 		return false, badArgument(src, ErrSameKey)
 	}
 	return writeKeys(c, []string{dst, src}, func(op *engine.Op) (bool, error) {
-		from, to := op.Key(src), op.Key(dst)
+		from, to := op.Handle(src), op.SecondHandle(dst)
 		if from.Entry() == nil || !opts.Replace && to.Entry() != nil {
 			return false, nil
 		}
-		return true, from.CopyTo(&to)
+		return true, from.CopyTo(to)
 	})
 }
 
@@ -128,7 +133,10 @@ func (c *Commands) CopyWith(src, dst string, opts CopyOptions) (bool, error) {
 //
 // Cost: O(1). Redis: MEMORY USAGE.
 func (c *Commands) MemoryUsage(key string) (bytes int64, ok bool, err error) {
-	err = c.access.Read(key, value.AnyKind, func(e engine.Entry, _ int64) { bytes, ok = e.Size(), true })
+	var r engine.Reading
+	if ok, err = c.glance(&r, key); ok {
+		bytes = r.Size()
+	}
 	return bytes, ok, err
 }
 

@@ -10,9 +10,14 @@ import (
 	"github.com/cinnabar/cinnabar/list"
 )
 
-//go:noinline
 func readList(c *Commands, key string, f func(l value.List)) error {
-	return c.access.Read(key, value.ListKind, func(e engine.Entry, _ int64) { f(value.ListOf(e.Value())) })
+	var r engine.Reading
+	found, err := c.access.Read(&r, key, value.ListKind)
+	if found {
+		f(value.ListOf(&r.Stored))
+		r.Close()
+	}
+	return err
 }
 
 // LPush adds each value in turn to the front of the list at key, so that the

@@ -113,10 +113,9 @@ func (c *Commands) LMove(src, dst string, from, to list.End) (val string, ok boo
 }
 
 func moveItem(op *engine.Op, src, dst string, from, to list.End) (Maybe[string], error) {
-	how := modify
+	source, target, how := op.Handle(src), op.SecondHandle(dst), modify
 	if src != dst {
 		how = shrink
-		source, target := op.Key(src), op.Key(dst)
 		if e, err := source.Lookup(value.ListKind); e == nil {
 			return Maybe[string]{}, err
 		}
@@ -124,7 +123,7 @@ func moveItem(op *engine.Op, src, dst string, from, to list.End) (Maybe[string],
 			return Maybe[string]{}, err
 		}
 	}
-	moved, err := editKey(op.Handle(src), how, func(l *value.List, j *value.Journal) (Maybe[string], error) {
+	moved, err := editKey(source, how, func(l *value.List, j *value.Journal) (Maybe[string], error) {
 		val := l.Pop(j, from)
 		if src == dst { // within one edit, so that the key and its deadline stay
 			l.Push(j, to, val)
@@ -134,7 +133,7 @@ func moveItem(op *engine.Op, src, dst string, from, to list.End) (Maybe[string],
 	if src == dst {
 		return moved, err
 	}
-	return editKey(op.Handle(dst), create, func(l *value.List, j *value.Journal) (Maybe[string], error) {
+	return editKey(target, create, func(l *value.List, j *value.Journal) (Maybe[string], error) {
 		l.Push(j, to, moved.Value)
 		return moved, nil
 	})

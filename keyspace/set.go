@@ -8,10 +8,14 @@ import (
 )
 
 // readSet is [readHash] for a set.
-//
-//go:noinline
 func readSet(c *Commands, key string, f func(s value.Set)) error {
-	return c.access.Read(key, value.SetKind, func(e engine.Entry, _ int64) { f(*value.SetOf(e.Value())) })
+	var r engine.Reading
+	found, err := c.access.Read(&r, key, value.SetKind)
+	if found {
+		f(*value.SetOf(&r.Stored))
+		r.Close()
+	}
+	return err
 }
 
 // SAdd adds members to the set at key, and returns how many are new. One that is
@@ -55,7 +59,7 @@ func (c *Commands) SIsMember(key, member string) (ok bool, err error) {
 func (c *Commands) SMIsMember(key string, members ...string) ([]bool, error) {
 	found := make([]bool, len(members))
 	return result(found, readSet(c.forNames(members...), key, func(s value.Set) {
-		s.FindEach(members, value.Names, func(i int, _ string) { found[i] = true })
+		s.FindEach(members, func(i, _ int) { found[i] = true })
 	}))
 }
 
@@ -136,7 +140,7 @@ func (c *Commands) SPopCount(key string, count int) ([]string, error) {
 // Cost: O(1). Redis: SMOVE.
 func (c *Commands) SMove(src, dst, member string) (bool, error) {
 	return writeKeys(c.forNames(member), []string{dst, src}, func(op *engine.Op) (bool, error) {
-		source, target := op.Key(src), op.Key(dst)
+		source, target := op.Handle(src), op.SecondHandle(dst)
 		e, err := source.Lookup(value.SetKind)
 		if e == nil {
 			return false, err
@@ -145,12 +149,12 @@ func (c *Commands) SMove(src, dst, member string) (bool, error) {
 		if err := target.Accepts(value.SetKind); err != nil || !found || src == dst {
 			return found, err
 		}
-		if _, err := editKey(op.Handle(src), shrink, func(s *value.Set, j *value.Journal) (bool, error) {
+		if _, err := editKey(source, shrink, func(s *value.Set, j *value.Journal) (bool, error) {
 			return s.Remove(j, member), nil
 		}); err != nil {
 			return false, err
 		}
-		return editKey(op.Handle(dst), create, func(s *value.Set, j *value.Journal) (bool, error) {
+		return editKey(target, create, func(s *value.Set, j *value.Journal) (bool, error) {
 			if s.Add(j, member) {
 				s.SetDeadline(j, member, deadline)
 			}
@@ -223,7 +227,7 @@ func checkCardLimit(limit int, keys []string) error {
 func setsAt(op *engine.Op, keys []string) (sets []value.Set, err error) {
 	sets = make([]value.Set, len(keys))
 	for i := 0; i < len(keys) && err == nil; i++ {
-		var stored value.Stored
+		var stored *value.Stored
 		stored, err = lookup(op, keys[i], value.SetKind)
 		sets[i] = *value.SetOf(stored)
 	}

@@ -62,8 +62,7 @@ func (c *Commands) SortStoreWith(dst, src string, opts SortOptions) (int, error)
 
 // elementsAt returns the elements of a list, set or sorted set, in a new slice.
 func elementsAt(op *engine.Op, key string) (elements []string, err error) {
-	k := op.Key(key)
-	kind := k.Entry().Value().Form.Kind()
+	kind := op.Handle(key).Entry().Value().Form.Kind()
 	if kind != value.SetKind && kind != value.ZSetKind {
 		kind = value.ListKind
 	}

@@ -10,9 +10,14 @@ import (
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
-//go:noinline
 func readStream(c *Commands, key string, f func(s *value.Stream)) error {
-	return c.access.Read(key, value.StreamKind, func(e engine.Entry, _ int64) { f(value.StreamOf(e.Stored)) })
+	var r engine.Reading
+	found, err := c.access.Read(&r, key, value.StreamKind)
+	if found {
+		f(value.StreamOf(&r.Stored))
+		r.Close()
+	}
+	return err
 }
 
 // editStream is editTimed for a command that gives the error missing if the key is.

@@ -7,9 +7,14 @@ import (
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
-//go:noinline
 func (c *Commands) readString(key string, f func(s value.String)) error {
-	return c.access.Read(key, value.StringKind, func(e engine.Entry, _ int64) { f(value.StringOf(e.Value())) })
+	var r engine.Reading
+	found, err := c.access.Read(&r, key, value.StringKind)
+	if found {
+		f(value.StringOf(&r.Stored))
+		r.Close()
+	}
+	return err
 }
 
 // editString runs f on the string at key, unless the key is missing.
@@ -27,7 +32,11 @@ func editString[R any](c *Commands, key string, f func(k *engine.Key, s value.St
 //
 // Cost: O(1), or O(n) once it has been edited in place. Redis: GET.
 func (c *Commands) Get(key string) (val string, ok bool, err error) {
-	err = c.access.Read(key, value.StringKind, func(e engine.Entry, _ int64) { val, ok = e.Text(), true })
+	var r engine.Reading
+	if ok, err = c.access.Read(&r, key, value.StringKind); ok {
+		val = r.Text()
+		r.Close()
+	}
 	return val, ok, err
 }
 
@@ -208,8 +217,7 @@ func (c *Commands) MGet(keys ...string) ([]Maybe[string], error) {
 	return readKeys(c, keys, func(op *engine.Op) ([]Maybe[string], error) {
 		values := make([]Maybe[string], len(keys))
 		for i, key := range keys {
-			k := op.Key(key)
-			if e, _ := k.Read(value.StringKind); e != nil {
+			if e, _ := op.Handle(key).Read(value.StringKind); e != nil {
 				values[i] = maybe(e.Text(), true)
 			}
 		}
@@ -270,20 +278,20 @@ func (c *Commands) MSetExWith(opts MSetExOptions, pairs ...KeyValue) (bool, erro
 	if err != nil {
 		return false, err
 	}
-	keys := make([]string, 0, 16)
+	keys := make([]string, 0, fewKeys)
 	for _, pair := range pairs {
 		keys = append(keys, pair.Key)
 	}
 	return writeKeys(c.forOutline(), keys, func(op *engine.Op) (bool, error) {
 		for _, pair := range pairs {
-			k := op.Key(pair.Key)
+			k := op.Handle(pair.Key)
 			if err := k.Fits(len(pair.Value)); err != nil || opts.NX && k.Entry() != nil || opts.XX && k.Entry() == nil {
 				return false, err
 			}
 		}
 		for _, pair := range pairs {
-			k := op.Key(pair.Key)
-			if err := x.putText(&k, pair.Value); err != nil {
+			k := op.Handle(pair.Key)
+			if err := x.putText(k, pair.Value); err != nil {
 				return false, err
 			}
 		}

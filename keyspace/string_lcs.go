@@ -19,13 +19,9 @@ const fewMatches = 16
 // lcsOperands returns the two strings, so that they are compared outside any lock.
 func (c *Commands) lcsOperands(a, b string) ([2]string, error) {
 	return readKeys(c, []string{a, b}, func(op *engine.Op) (texts [2]string, err error) {
-		var operands [2]value.String
-		for i, key := range [2]string{a, b} {
-			stored, err := lookup(op, key, value.StringKind)
-			if err != nil {
-				return texts, err
-			}
-			operands[i] = value.StringOf(stored)
+		operands, err := appendStrings(make([]value.String, 0, 2), op, []string{a, b})
+		if err != nil {
+			return texts, err
 		}
 		if n, m := int64(operands[0].Len()), int64(operands[1].Len()); (n+1)*(m+1) > maxLCSCells {
 			return texts, badArgument(a, fmt.Errorf("strings of %d and %d bytes are %w for LCS: the product must be under 2^27", n, m, ErrOutOfRange))

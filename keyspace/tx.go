@@ -21,27 +21,27 @@ type Tx struct {
 // Cost: that of the commands, and as much again to roll back. Redis: MULTI and
 // EXEC, or a script, neither of which rolls back.
 func (db *DB) Update(keys []string, fn func(tx *Tx) error) error {
-	return db.transact(engine.Scope{Keys: keys, Writable: true}, fn)
+	return db.transact(&engine.Scope{Keys: keys, Writable: true}, fn)
 }
 
 // View is [DB.Update] for reading: it runs beside other readers, and a write
 // gives [ErrReadOnly].
 func (db *DB) View(keys []string, fn func(tx *Tx) error) error {
-	return db.transact(engine.Scope{Keys: keys}, fn)
+	return db.transact(&engine.Scope{Keys: keys}, fn)
 }
 
 // UpdateAll is [DB.Update] on every key, so all other commands wait for it.
 // Commands on the whole DB, such as Keys and FlushDB, need it or [DB.ViewAll].
 func (db *DB) UpdateAll(fn func(tx *Tx) error) error {
-	return db.transact(engine.Scope{AllKeys: true, Writable: true}, fn)
+	return db.transact(&engine.Scope{AllKeys: true, Writable: true}, fn)
 }
 
 // ViewAll is [DB.View] on every key, so all writes wait for it.
 func (db *DB) ViewAll(fn func(tx *Tx) error) error {
-	return db.transact(engine.Scope{AllKeys: true}, fn)
+	return db.transact(&engine.Scope{AllKeys: true}, fn)
 }
 
-func (db *DB) transact(scope engine.Scope, fn func(*Tx) error) error {
+func (db *DB) transact(scope *engine.Scope, fn func(*Tx) error) error {
 	if fn == nil {
 		return invalidOptions("the callback is nil")
 	}

@@ -21,9 +21,14 @@ type Z struct {
 
 func newZ(member string, score float64) Z { return Z{member, score} }
 
-//go:noinline
 func readZSet(c *Commands, key string, f func(z value.ZSet)) error {
-	return c.access.Read(key, value.ZSetKind, func(e engine.Entry, _ int64) { f(value.ZSetOf(e.Value())) })
+	var r engine.Reading
+	found, err := c.access.Read(&r, key, value.ZSetKind)
+	if found {
+		f(*value.ZSetOf(&r.Stored))
+		r.Close()
+	}
+	return err
 }
 
 // lookupZSet returns the sorted set at key within a command, or nil.
@@ -32,7 +37,7 @@ func lookupZSet(op *engine.Op, key string) (*value.ZSet, error) {
 	if stored.Form == value.NoForm {
 		return nil, err
 	}
-	return new(value.ZSetOf(stored)), nil
+	return value.ZSetOf(stored), nil
 }
 
 // ZAddOptions are the options of [Commands.ZAddWith] and [Commands.ZIncrByWith].

@@ -111,8 +111,7 @@ func (c *Commands) ZDiffStore(dst string, keys ...string) (int, error) {
 func sourcesAt(op *engine.Op, keys []string) ([]operand, error) {
 	sources := make([]operand, len(keys))
 	for i, key := range keys {
-		k := op.Key(key)
-		if stored := k.Entry().Value(); stored.Form == value.SetForm {
+		if stored := op.Handle(key).Entry().Value(); stored.Form == value.SetForm {
 			sources[i].Source = value.ScoredSet{Set: value.SetOf(stored)}
 			continue
 		}

@@ -134,7 +134,7 @@ func (c *Commands) storeRange(dst, src string, s selector) (int, error) {
 	return c.storePairs(dst, []string{src}, func(op *engine.Op) ([]value.Pair, error) {
 		stored, err := lookup(op, src, value.ZSetKind)
 		z := value.ZSetOf(stored)
-		r := selectRanks(&z, &s)
+		r := selectRanks(z, &s)
 		return z.Pairs(r.from, r.to), err
 	})
 }

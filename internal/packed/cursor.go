@@ -12,7 +12,7 @@ import (
 )
 
 // A Cursor is a place among a page's items, row after row. It holds until the page changes.
-// Declare one before a loop: as a loop's own variable, it is copied at every turn.
+// It is too large to copy cheaply, so it is set in place.
 type Cursor struct {
 	page    Page
 	at, tag int // the offsets of the item's payload and tag

@@ -128,7 +128,8 @@ func (p *Page) Set(row, column int, item Item) {
 	if item.encodeFor(p.stem()); item.tag > 0xff {
 		p.widenFor(item.tag)
 	}
-	c := p.Seek(row, column)
+	var c Cursor
+	c.Seek(*p, row, column)
 	old := c.current()
 	writeTag((*p)[c.tag:], c.tagLen, item.tag)
 	item.write(Splice(p, c.at, old.size(), item.tag.size()))
@@ -167,13 +168,14 @@ func (p *Page) Move(from, to int) {
 	if to < from {
 		low, middle, high = to, from, from+1
 	}
-	a := p.Seek(low, 0)
-	b := a
-	b.Skip((middle - low) * p.Width())
-	c := b
+	var c Cursor
+	c.Seek(*p, low, 0)
+	lowAt, lowTag := c.at, c.tag
+	c.Skip((middle - low) * p.Width())
+	middleAt, middleTag := c.at, c.tag
 	c.Skip((high - middle) * p.Width())
-	rotate((*p)[a.at:c.at], b.at-a.at)
-	rotate((*p)[a.tag:c.tag], b.tag-a.tag)
+	rotate((*p)[lowAt:c.at], middleAt-lowAt)
+	rotate((*p)[lowTag:c.tag], middleTag-lowTag)
 	if _, marks := p.columns(); p.keyed() {
 		rotate((*p)[marks+low:marks+high], middle-low)
 	}

@@ -44,13 +44,12 @@ func (t tag) textSize(stemLen int) int {
 	}
 }
 
-// An Item is something to put in a [Page].
+// An Item is something to put in a [Page]. With more than four fields, it would be copied through memory.
 type Item struct {
 	text   string
-	n      int64
+	n      int64 // of a stemmed text, the length of the stem that it starts with
 	tag    tag
-	isText bool  // its tag depends on the page
-	skip   uint8 // the length of the stem, if it is stemmed and starts with that
+	isText bool // its tag depends on the page
 }
 
 // Text returns an item that is read back as exactly s.
@@ -98,10 +97,10 @@ func (it *Item) textTag(stem []byte) tag {
 	if len(s) > maxCoded || s == "" {
 		return newTag(verbatim, len(s))
 	}
-	if it.skip = 0; len(s) > len(stem) && s[:len(stem)] == string(stem) {
-		it.skip = uint8(len(stem))
+	if it.n = 0; len(s) > len(stem) && s[:len(stem)] == string(stem) {
+		it.n = int64(len(stem))
 	}
-	switch digits := s[it.skip:]; {
+	switch digits := s[it.n:]; {
 	case isUUID(s):
 		return newTag(numeric, uuidSize)
 	case isHex(digits):
@@ -134,8 +133,8 @@ func (it *Item) write(payload []byte) {
 	case !it.isText:
 		putLow(payload, uint64(it.n))
 	case it.tag.kind() == stemmed:
-		digits, head := s[it.skip:], byte(0)
-		if it.skip > 0 {
+		digits, head := s[it.n:], byte(0)
+		if it.n > 0 {
 			head = hasStem
 		}
 		if len(digits)%2 == 1 {

@@ -92,7 +92,7 @@ func writeTag(b []byte, tagLen int, t tag) {
 
 // payloadSize adds up the sizes in the tags from the offset from up to to.
 func (p Page) payloadSize(from, to, tagLen int) (size int) {
-	if tagLen > 1 || to < 8 {
+	if tagLen > 1 || from+(to-from)%32 < 32 {
 		for ; tagLen == 2 && from+8 <= to; from += 8 {
 			size += addPairs(binary.LittleEndian.Uint64(p[from:]) >> kindBits & 0x3fff_3fff_3fff_3fff)
 		}
@@ -101,20 +101,23 @@ func (p Page) payloadSize(from, to, tagLen int) (size int) {
 		}
 		return size
 	}
-	// Four words of six-bit sizes can be added before any byte overflows.
-	tags := p[from:to]
-	for ; len(tags) >= 32; tags = tags[32:] {
-		size += addBytes(sizesIn(tags) + sizesIn(tags[8:]) + sizesIn(tags[16:]) + sizesIn(tags[24:]))
+	// The sum starts with the odd tags, and masks the bytes before those, so that it need not branch.
+	odd := (to - from) % 32
+	size = addSizes((*[32]byte)(p[from+odd-32:]), (*[32]byte)(sizeMasks[odd:]))
+	for from += odd; from < to; from += 32 {
+		size += addSizes((*[32]byte)(p[from:]), (*[32]byte)(sizeMasks[32:]))
 	}
-	sizes := sizesIn(p[to-8:]) >> uint(64-len(tags)%8*8)
-	for ; len(tags) >= 8; tags = tags[8:] {
-		sizes += sizesIn(tags)
-	}
-	return size + addBytes(sizes)
+	return size
 }
 
-func sizesIn(tags []byte) uint64 {
-	return binary.LittleEndian.Uint64(tags) >> kindBits & 0x3f3f_3f3f_3f3f_3f3f
+// sizeMasks[n:] selects the sizes in the last n of 32 tags.
+var sizeMasks = [64]byte(append(make([]byte, 32), bytes.Repeat([]byte{0xff &^ (1<<kindBits - 1)}, 32)...))
+
+// addSizes can add four words of six-bit sizes before any byte overflows.
+func addSizes(tags, mask *[32]byte) int {
+	order := binary.LittleEndian
+	return addBytes(order.Uint64(tags[:])&order.Uint64(mask[:])>>kindBits + order.Uint64(tags[8:])&order.Uint64(mask[8:])>>kindBits +
+		order.Uint64(tags[16:])&order.Uint64(mask[16:])>>kindBits + order.Uint64(tags[24:])&order.Uint64(mask[24:])>>kindBits)
 }
 
 func addBytes(word uint64) int {
@@ -125,15 +128,14 @@ func addBytes(word uint64) int {
 // addPairs adds up four 16-bit numbers, whose sum must be one too.
 func addPairs(word uint64) int { return int(word * 0x0001_0001_0001_0001 >> 48) }
 
-// Seek returns a cursor on an item, or at the end for row Len.
-func (p Page) Seek(row, column int) Cursor {
-	if len(p) == 0 {
-		return Cursor{}
+// Seek puts c on an item of p, or at the end for row Len.
+func (c *Cursor) Seek(p Page, row, column int) {
+	if c.page = p; len(p) > 0 {
+		tags, marks := p.columns()
+		c.tagLen = p.tagLen()
+		c.tag = tags + (row*p.Width()+column)*c.tagLen
+		c.at = p.payloadAt(tags, c.tag, marks, c.tagLen)
 	}
-	tags, marks := p.columns()
-	tagLen := p.tagLen()
-	at := tags + (row*p.Width()+column)*tagLen
-	return Cursor{p, p.payloadAt(tags, at, marks, tagLen), at, tagLen}
 }
 
 // payloadAt returns where the payload of the tag at an offset starts, counting from the nearer end.

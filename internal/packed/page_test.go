@@ -79,6 +79,11 @@ func TestPageMatchesSlice(t *testing.T) {
 	}
 }
 
+func seek(p packed.Page, row, column int) (c packed.Cursor) {
+	c.Seek(p, row, column)
+	return c
+}
+
 func check(t *testing.T, p packed.Page, model [][]string, keyed bool) {
 	t.Helper()
 	if p.Len() != len(model) || cap(p) > 1024 && len(p) < cap(p)*3/4 {
@@ -86,13 +91,13 @@ func check(t *testing.T, p packed.Page, model [][]string, keyed bool) {
 	}
 	var block packed.Block
 	var got []string
-	c, size := p.Seek(0, 0), 0
+	c, size := seek(p, 0, 0), 0
 	for i, row := range model {
 		if keyed && p.Find(row[0]) != i {
 			t.Fatalf("Find(%q) = %d, want %d", row[0], p.Find(row[0]), i)
 		}
 		for j, want := range row {
-			sought := p.Seek(i, j)
+			sought := seek(p, i, j)
 			n, isInt := c.Int()
 			parsed, err := strconv.ParseInt(want, 10, 64)
 			if sought.String() != want || !c.Equal(want) || c.Equal(want+"0") || c.Compare("user:5") != strings.Compare(want, "user:5") ||
@@ -106,7 +111,7 @@ func check(t *testing.T, p packed.Page, model [][]string, keyed bool) {
 		t.Fatalf("the page is %q in at most %d bytes, want %q", got, p.TextSize(0, p.Len()), model)
 	}
 	for i, want := range slices.Backward(got) {
-		far := p.Seek(p.Len(), 0)
+		far := seek(p, p.Len(), 0)
 		far.Skip(i - len(got))
 		if c.Prev(); !c.Equal(want) || !far.Equal(want) {
 			t.Fatalf("going back gave %q and %q, want %q", c.String(), far.String(), want)
@@ -121,7 +126,7 @@ func TestFloatsComeBackExactly(t *testing.T) {
 		p.Insert(i, packed.Float(f))
 	}
 	for i, want := range floats {
-		if c := p.Seek(i, 0); math.Float64bits(c.Float()) != math.Float64bits(want) {
+		if c := seek(p, i, 0); math.Float64bits(c.Float()) != math.Float64bits(want) {
 			t.Errorf("got %v, want %v", c.Float(), want)
 		}
 	}
@@ -154,7 +159,7 @@ func TestOnlyResultsAllocate(t *testing.T) {
 		p.Delete(9, 10)
 		var block packed.Block
 		block.Grow(p.TextSize(0, 50))
-		for c, i := p.Seek(0, 0), 0; i < 100; i++ {
+		for c, i := seek(p, 0, 0), 0; i < 100; i++ {
 			c.Compare("name:7")
 			c.Read(&block)
 		}

@@ -21,8 +21,9 @@ func (p Page) Search(s string, from, to int, backward bool) int {
 		last := len(payload) - 1
 		return t == want && (last < 0 || p[at+last] == payload[last] && string(p[at:at+last]) == payload[:last])
 	}
+	var c Cursor
 	if backward {
-		c := p.Seek(to, 0)
+		c.Seek(p, to, 0)
 		for row, at, tagAt := to-1, c.at, c.tag-c.tagLen; row >= from; row, tagAt = row-1, tagAt-c.tagLen {
 			t := readTag(p[tagAt:], c.tagLen)
 			if at -= t.size(); matches(t, at) {
@@ -31,7 +32,7 @@ func (p Page) Search(s string, from, to int, backward bool) int {
 		}
 		return -1
 	}
-	c := p.Seek(from, 0)
+	c.Seek(p, from, 0)
 	for row, at, tagAt := from, c.at, c.tag; row < to; row, tagAt = row+1, tagAt+c.tagLen {
 		t := readTag(p[tagAt:], c.tagLen)
 		if matches(t, at) {

@@ -5,7 +5,14 @@ import "math/bits"
 // Scan appends about count ids to found: those whose positions run from position up
 // to next. That is 0 once it has passed the last position.
 func (x *Index) Scan(found []uint32, position uint32, count int, hashOf HashOf) (_ []uint32, next uint32) {
-	if x.n == 0 {
+	if position == 0 && count >= x.Len() && len(x.directory) <= 1 { // all of a small one
+		for i := range x.only {
+			for g, m := &x.only[i], used(x.only[i].control); m != 0; m = m.rest() {
+				found = append(found, g.ids[m.first()])
+			}
+		}
+		return found, 0
+	} else if x.n == 0 {
 		return found, 0
 	}
 	from, had := uint64(position), len(found)

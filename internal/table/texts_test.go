@@ -152,7 +152,7 @@ func TestTextsPastTheFineChunks(t *testing.T) {
 	}
 	m := newTextsModel(t)
 	a, ballast := m.texts.Arena(), []byte{arena.Filler | 1, 0, 0} // a record that was freed
-	for a.Len() < arena.FineChunks-20 { // in use, as if they were full
+	for a.Len() < arena.FineChunks-20 {                           // in use, as if they were full
 		ref, _ := a.Alloc(2049)
 		a.Chunk(ref.Chunk()).Data = ballast
 	}

@@ -23,7 +23,7 @@ func (c *Client) Apply(b *keyspace.Batch) error {
 		return steps.Err
 	}
 	guards, writes := toSteps(steps.Guards), toSteps(steps.Writes)
-	return c.perform(applyBatch, steps.Keys(), func(r *request) *request { return r.steps(guards).steps(writes) })
+	return c.perform(applyBatch, steps.AppendKeys(nil), func(r *request) *request { return r.steps(guards).steps(writes) })
 }
 
 func toSteps(from []batch.Step) (steps []step) {

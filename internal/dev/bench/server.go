@@ -131,7 +131,8 @@ func (s *server) time(n int, cmd func(i int) command, sum func(reply any) int) (
 	})
 	stats := must(s.client.Info(context.Background(), "commandstats").Result())
 	for _, m := range commandStat.FindAllStringSubmatch(stats, -1) {
-		if m[1] != "config|resetstat" {
+		inTransactions := strings.Contains(stats, "cmdstat_exec:") // whose time includes their commands'
+		if m[1] == "multi" || m[1] == "exec" || m[1] != "config|resetstat" && !inTransactions {
 			elapsed += time.Duration(must(strconv.Atoi(m[2]))) * time.Microsecond
 		}
 	}

@@ -120,7 +120,7 @@ var listFamily = family{
 		{"BLMove", writes, "BLMOVE $key dst LEFT RIGHT 1", func(db *database, c *call) error {
 			return err2(db.BLMove(ready, c.key, "dst", list.Front, list.Back))
 		}},
-		{"Update, one RPush", writes, "RPUSH $key $value", func(db *database, c *call) error {
+		{"Update, one RPush", writes, "MULTI; RPUSH $key $value; EXEC", func(db *database, c *call) error {
 			return db.Update([]string{c.key}, func(tx *keyspace.Tx) error { return err2(tx.RPush(c.key, c.value)) })
 		}},
 	},

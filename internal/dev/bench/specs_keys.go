@@ -27,8 +27,7 @@ func pairs(a, b, val string) []keyspace.KeyValue {
 	return []keyspace.KeyValue{{Key: a, Value: val}, {Key: b, Value: val}}
 }
 
-// keySpecs has the reads first, while the DB holds just its n keys. A server
-// runs a transaction's commands bare, since EXEC would count them twice.
+// keySpecs has the reads first, while the DB holds just its n keys.
 var keySpecs = []spec{
 	{"Type", reads, "TYPE $key", func(db *database, c *call) error { return err2(db.Type(c.key)) }},
 	{"Exists", reads, "EXISTS $key", func(db *database, c *call) error { return err2(db.Exists(c.key)) }},
@@ -47,14 +46,14 @@ var keySpecs = []spec{
 	{"Scan", reads, "SCAN 0", func(db *database, _ *call) error { return err3(db.Scan(0, serversStep)) }},
 	{"Keys", linear, "KEYS user:*7", func(db *database, _ *call) error { return err2(db.Keys("user:*7")) }},
 	{"ScanSeq", linear, "KEYS *", func(db *database, _ *call) error { return drain(db.ScanSeq(keyspace.ScanOptions{})) }},
-	{"View, one Get", reads, "GET $key", func(db *database, c *call) error {
+	{"View, one Get", reads, "MULTI; GET $key; EXEC", func(db *database, c *call) error {
 		return db.View([]string{c.key}, func(tx *keyspace.Tx) error { return err3(tx.Get(c.key)) })
 	}},
-	{"Update, one Set", writes, "SET $key $fresh", func(db *database, c *call) error {
+	{"Update, one Set", writes, "MULTI; SET $key $fresh; EXEC", func(db *database, c *call) error {
 		return db.Update([]string{c.key}, func(tx *keyspace.Tx) error { return tx.Set(c.key, c.fresh, 0) })
 	}},
-	{"Update, a transfer", writes, "DECRBY $counter 5; INCRBY $dst 5", transfer},
-	{"Apply, a guard and a Set", writes, "GET $key; SET $key $fresh", func(db *database, c *call) error {
+	{"Update, a transfer", writes, "MULTI; DECRBY $counter 5; INCRBY $dst 5; EXEC", transfer},
+	{"Apply, a guard and a Set", writes, "MULTI; GET $key; SET $key $fresh; EXEC", func(db *database, c *call) error {
 		var b keyspace.Batch
 		b.IfEqual(c.key, c.value)
 		b.Set(c.key, c.fresh, 0)

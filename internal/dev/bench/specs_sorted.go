@@ -110,7 +110,7 @@ var zsetFamily = family{
 		{"ZIncrByWith", writes, "ZADD $key XX INCR 5 $member", func(db *database, c *call) error {
 			return err3(db.ZIncrByWith(c.key, c.member, 5, keyspace.ZAddOptions{XX: true}))
 		}},
-		{"Update, one ZIncrBy", writes, "ZINCRBY $key 5 $member", func(db *database, c *call) error {
+		{"Update, one ZIncrBy", writes, "MULTI; ZINCRBY $key 5 $member; EXEC", func(db *database, c *call) error {
 			return db.Update([]string{c.key}, func(tx *keyspace.Tx) error { return err2(tx.ZIncrBy(c.key, c.member, 5)) })
 		}},
 		{"ZRem", writes, "ZREM $key $member", func(db *database, c *call) error { return err2(db.ZRem(c.key, c.member)) }},

@@ -55,9 +55,8 @@ type Steps struct {
 	Err            error // about the first bad argument
 }
 
-// Keys returns the keys of the steps, sorted and each once.
-func (s *Steps) Keys() []string {
-	keys := make([]string, 0, len(s.Guards)+len(s.Writes))
+// AppendKeys fills an empty slice with the keys of the steps, sorted and each once.
+func (s *Steps) AppendKeys(keys []string) []string {
 	for _, steps := range [][]Step{s.Guards, s.Writes} {
 		for i := range steps {
 			keys = append(keys, steps[i].Key)

@@ -1,7 +1,5 @@
 package engine
 
-import "github.com/cinnabar/cinnabar/keyspace/internal/value"
-
 // Access runs commands, each under its own locks or all within a transaction.
 // The zero value is a closed database.
 type Access struct {
@@ -18,72 +16,6 @@ func (a *Access) Direct(e *Engine) { a.engine = e }
 
 // IsDirect reports whether a is an open database, and not a transaction.
 func (a *Access) IsDirect() bool { return a.engine != nil && !a.engine.closed.Load() }
-
-// Read runs f on key's entry, unless it is missing. now is 0 if nothing in the
-// entry has a deadline. Looking at a key of AnyKind does not count as using it,
-// and shows none of its elements.
-func (a *Access) Read(key string, kind value.Kind, f func(entry Entry, now int64)) error {
-	e := a.engine
-	if e == nil {
-		return a.readWithOp(key, kind, f)
-	}
-	// Most calls come this way: unless elements have expired, they need no Op.
-	hash := e.seed.Hash(key)
-	s := &e.shards[shardIndex(hash)]
-	if !s.mu.TryRLock() {
-		if err := e.lock(s, reading); err != nil {
-			return wrap(key, err)
-		}
-	}
-	var entry Entry
-	var now int64
-	p := s.store.find(key, hash)
-	if p.rec != nil {
-		p.rec.read(&entry, &s.store.state(p.ref).boxes)
-		if entry.deadline != never || p.rec[0]&hasTimes != 0 {
-			if now = e.clock.millis(); entry.deadline < now || p.rec[0]&hasTimes != 0 && p.rec.end() < now {
-				p.rec = nil
-			} else if p.rec[0]&hasTimes != 0 && kind != value.AnyKind && p.rec.due() < now {
-				s.mu.RUnlock()
-				return a.readWithOp(key, kind, f)
-			}
-		}
-	}
-	if kind != value.AnyKind {
-		if s.countRead(p.rec != nil); p.rec != nil && e.layout.stamped {
-			e.bound.use(e.layout.stamp(p.rec), reading)
-		}
-	}
-	var err error
-	switch {
-	case p.rec == nil:
-		if e.closed.Load() {
-			err = ErrClosed
-		}
-	case kind == entry.Form.Kind():
-		s.store.lend(p, &entry)
-		f(entry, now)
-	case kind == value.AnyKind:
-		entry.bytes = e.layout.weigh(p.rec)
-		f(entry, now)
-	default:
-		err = ErrWrongType
-	}
-	s.mu.RUnlock()
-	return KeyError(key, err)
-}
-
-func (a *Access) readWithOp(key string, kind value.Kind, f func(Entry, int64)) error {
-	return KeyError(key, a.ReadKeys([]string{key}, func(op *Op) error {
-		k := op.Handle(key)
-		entry, err := k.Read(kind)
-		if entry != nil {
-			entry.bytes = op.engine.layout.weigh(k.at.rec)
-			f(*entry, op.micros/1000)
-		}
-		return err
-	}))
-}
 
 // Write runs f on key, atomically.
 func (a *Access) Write(key string, f func(k *Key) error) error {
@@ -121,7 +53,7 @@ func (a *Access) ReadKeys(keys []string, f func(op *Op) error) error {
 	if a.engine == nil {
 		return a.inTx(reading, keys, f)
 	}
-	op, err := a.engine.lockScope(Scope{Keys: keys})
+	op, err := a.engine.lockScope(&Scope{Keys: keys})
 	if err != nil {
 		return err
 	}
@@ -131,18 +63,18 @@ func (a *Access) ReadKeys(keys []string, f func(op *Op) error) error {
 
 // WriteKeys runs f, which may change keys, atomically.
 func (a *Access) WriteKeys(keys []string, f func(op *Op) error) error {
-	return a.write(Scope{Keys: keys, Writable: true}, f)
+	return a.write(&Scope{Keys: keys, Writable: true}, f)
 }
 
 // Flush deletes every key.
 func (a *Access) Flush() error {
-	return a.write(Scope{AllKeys: true, Writable: true}, func(op *Op) error {
+	return a.write(&Scope{AllKeys: true, Writable: true}, func(op *Op) error {
 		op.flush()
 		return nil
 	})
 }
 
-func (a *Access) write(scope Scope, f func(*Op) error) error {
+func (a *Access) write(scope *Scope, f func(*Op) error) error {
 	if a.engine == nil && scope.AllKeys {
 		return a.inTxOnAll(writing, f)
 	} else if a.engine == nil {
@@ -157,7 +89,7 @@ func (a *Access) write(scope Scope, f func(*Op) error) error {
 
 // lockScope returns an Op that holds the shards of a scope. A reader cannot remove
 // expired elements itself, so it has that done first.
-func (e *Engine) lockScope(scope Scope) (op *Op, err error) {
+func (e *Engine) lockScope(scope *Scope) (op *Op, err error) {
 	for tries := 0; ; tries++ {
 		if op = e.newOp(reading); scope.Writable {
 			op.mode = writing

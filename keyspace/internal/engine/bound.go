@@ -135,7 +135,7 @@ func (op *Op) admitAfterExpiry() bool {
 	for i := 0; i < shardCount && e.alarm.at.Load() < now; i++ {
 		s := &e.shards[i]
 		for more := s.earliest.Load() < now; more; {
-			if _, own := slices.BinarySearch(op.held, uint8(i)); own {
+			if slices.Contains(op.held, uint8(i)) {
 				more = op.sweep(s)
 			} else {
 				more, _ = e.sweepShard(uint8(i), briefly)

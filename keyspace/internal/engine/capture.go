@@ -177,7 +177,7 @@ func (w *snapshotWriter) saveChunk(c *keptChunk) {
 		case entry.Form == value.CounterForm:
 			w.emit(value.Effect{Verb: value.PutCounter, Name: r.key(), N: deadline, M: entry.Counter()})
 		case !entry.Form.Editable():
-			w.emit(value.Effect{Verb: value.PutText, Name: r.key(), Text: value.StringOf(entry.Stored).Peek(), N: deadline})
+			w.emit(value.Effect{Verb: value.PutText, Name: r.key(), Text: value.StringOf(&entry.Stored).Peek(), N: deadline})
 		case entry.Box != nil:
 			w.emit(creation(r.key(), entry.Form, entry.deadline))
 			w.saveDump(c.dumps[entry.Box])

@@ -52,5 +52,7 @@ func TestADeleteOfAKeyWhoseEvictionWasNotLoggedLasts(t *testing.T) {
 		check(a.engine.Replay(commit))
 	}
 	check(a.engine.Start(nil))
-	check(a.Read("old", value.AnyKind, func(Entry, int64) { t.Error("the deleted key is back") }))
+	if found, err := a.Read(new(Reading), "old", value.AnyKind); found || err != nil {
+		t.Errorf("the deleted key is back, or cannot be read: %v", err)
+	}
 }

@@ -65,7 +65,8 @@ func (op *Op) sweep(s *shard) (more bool) {
 		}
 		c.Meta.due = value.Stamp(next)
 		for _, ref := range due {
-			k := op.keyAt(st.at(int(ref)))
+			var k Key
+			op.openAt(&k, st.at(int(ref)))
 			if budget -= k.expire(max(budget, 1)); k.at.rec != nil {
 				st.watch(k.at.ref, k.at.rec.due())
 			}
@@ -132,14 +133,14 @@ func (e *Engine) catchUp(indexes []uint8, m mode) {
 
 // staleShards returns the shards in which op, which only reads, could meet
 // expired elements.
-func (op *Op) staleShards(scope Scope) (indexes []uint8) {
+func (op *Op) staleShards(scope *Scope) (indexes []uint8) {
 	for _, index := range op.held {
 		if st := op.shard(index).store; st.timedValues > 0 && op.passed(st.earliest) {
 			indexes = append(indexes, index)
 		}
 	}
 	if indexes == nil || scope.AllKeys || slices.ContainsFunc(scope.Keys, func(key string) bool {
-		k := op.Key(key)
+		k := op.Handle(key)
 		k.find()
 		return k.at.rec != nil && op.passed(k.at.rec.due()) && !op.passed(k.at.rec.end())
 	}) {

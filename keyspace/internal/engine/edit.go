@@ -51,7 +51,7 @@ func (k *Key) beginEdit(form value.Form) value.Value {
 		k.entry = Entry{deadline: never}
 	}
 	if ed.inScratch = k.entry.Box == nil || k.entry.Form != form; ed.inScratch {
-		ed.value = op.scratchOf(form, k.entry.Stored)
+		ed.value = op.scratchOf(form, &k.entry.Stored)
 	} else {
 		ed.value = k.entry.Box
 		if k.shard.store.preserve(k.at.ref.Chunk()); op.engine.dumps.any() {
@@ -70,7 +70,7 @@ func (k *Key) beginEdit(form value.Form) value.Value {
 	return ed.value
 }
 
-func (op *Op) scratchOf(form value.Form, stored value.Stored) value.Value {
+func (op *Op) scratchOf(form value.Form, stored *value.Stored) value.Value {
 	if op.scratch[form] == nil {
 		op.scratch[form] = form.New()
 	}
@@ -103,7 +103,8 @@ func (k *Key) EndEdit(outcome Outcome) {
 		return
 	}
 	if !ed.inScratch && j.Undoable {
-		op.steps = append(op.steps, step{name: k.name, hash: k.hash, edited: v, firstUndo: ed.firstUndo, summary: k.at.rec.summary()})
+		st := k.newStep()
+		st.edited, st.firstUndo, st.summary = v, ed.firstUndo, k.at.rec.summary()
 	}
 	replacement := j.Replacement()
 	if replacement != nil {
@@ -114,7 +115,9 @@ func (k *Key) EndEdit(outcome Outcome) {
 	case v.Empty():
 		k.drop(removalFor(outcome))
 	case flat && len(data) <= value.InlineMax/2, flat && len(data) <= value.InlineMax && ed.inScratch: // so that one at the limit does not go back and forth
-		k.replace(&Entry{Stored: value.Stored{Form: ed.form, Inline: data}, deadline: k.entry.deadline}, &plain)
+		var entry Entry
+		entry.Form, entry.Inline, entry.deadline = ed.form, data, k.entry.deadline
+		k.replace(&entry, &plain)
 	case ed.inScratch || replacement != nil:
 		if ed.inScratch && op.leaveScratch(v) {
 			v = v.Clone()

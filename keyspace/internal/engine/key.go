@@ -24,18 +24,16 @@ type Key struct {
 	entry   Entry // unless at.rec is nil
 }
 
-// Key returns a handle on a key whose shard op holds.
-func (op *Op) Key(name string) Key { return op.keyOf(name, op.engine.seed.Hash(name)) }
-
-func (op *Op) keyOf(name string, hash uint64) (k Key) {
-	op.open(&k, name, hash)
-	return k
-}
-
-// Handle is Key without a variable to escape. The next call reuses the handle.
+// Handle returns a handle on a key whose shard op holds. The next call reuses it.
 func (op *Op) Handle(name string) *Key {
 	op.open(&op.key, name, op.engine.seed.Hash(name))
 	return &op.key
+}
+
+// SecondHandle is Handle for a command that has two keys open at once.
+func (op *Op) SecondHandle(name string) *Key {
+	op.open(&op.second, name, op.engine.seed.Hash(name))
+	return &op.second
 }
 
 func (op *Op) open(k *Key, name string, hash uint64) {
@@ -43,13 +41,16 @@ func (op *Op) open(k *Key, name string, hash uint64) {
 	k.op, k.shard, k.name, k.hash, k.used, k.version = op, s, name, hash, false, s.version-1
 }
 
-// keyAt returns a handle on a record, expired or not, whose changes are no use of it.
-func (op *Op) keyAt(p place) Key {
-	k := op.Key(p.rec.key())
-	k.used = true
-	k.at, k.version = p, k.shard.version
+// openAt makes k a handle on a record, expired or not, whose changes are no use of it.
+func (op *Op) openAt(k *Key, p place) {
+	op.open(k, p.rec.key(), op.engine.seed.Hash(p.rec.key()))
+	k.used, k.at, k.version = true, p, k.shard.version
 	k.read()
-	return k
+}
+
+// forget leaves k with no reference that would keep anything alive.
+func (k *Key) forget() {
+	k.shard, k.name, k.at.rec, k.entry.Inline, k.entry.Box = nil, "", nil, nil, nil
 }
 
 // Op returns the Op that k belongs to.

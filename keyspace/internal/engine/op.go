@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"math/bits"
 	"sync"
 
 	"github.com/cinnabar/cinnabar/internal/prefetch"
@@ -15,9 +14,10 @@ type Op struct {
 	engine *Engine
 	mode   mode
 	upkeep bool    // it only expires or evicts, so nothing may refuse it
-	held   []uint8 // the indexes of its shards, in order
+	held   []uint8 // the indexes of its shards
 	micros int64   // 0 until the clock is read
 	key    Key     // the one that Handle returns
+	second Key
 	scope  declaration
 
 	journal value.Journal
@@ -61,7 +61,7 @@ func (op *Op) passed(deadline int64) bool { return deadline != never && deadline
 
 func (op *Op) shard(index uint8) *shard { return &op.engine.shards[index] }
 
-// want adds a shard to hold, after those with lower indexes.
+// want adds a shard to hold.
 func (op *Op) want(index uint8) { op.held = append(op.held, index) }
 
 func (op *Op) lockKeys(keys []string) error {
@@ -74,12 +74,9 @@ func (op *Op) lockKeys(keys []string) error {
 	}
 	var wanted [shardCount / 64]uint64
 	for _, key := range keys {
-		index := e.ShardOf(key)
-		wanted[index/64] |= 1 << (index % 64)
-	}
-	for i, word := range wanted {
-		for ; word != 0; word &= word - 1 {
-			op.want(uint8(64*i + bits.TrailingZeros64(word)))
+		if index := e.ShardOf(key); wanted[index/64]>>(index%64)&1 == 0 {
+			wanted[index/64] |= 1 << (index % 64)
+			op.want(index)
 		}
 	}
 	err := op.lock()
@@ -163,8 +160,9 @@ func (op *Op) release() {
 // recycle leaves op with no reference that would keep anything alive.
 func (op *Op) recycle() {
 	op.engine, op.upkeep, op.micros, op.held = nil, false, 0, op.held[:0]
-	k := &op.key
-	k.shard, k.name, k.at.rec, k.entry.Inline, k.entry.Box = nil, "", nil, nil, nil
+	if op.key.forget(); op.second.shard != nil {
+		op.second.forget()
+	}
 	if op.views != nil {
 		op.views = nil
 	}

@@ -20,12 +20,14 @@ type Entry struct {
 }
 
 // Value returns the value, which is zero if e is nil.
-func (e *Entry) Value() value.Stored {
+func (e *Entry) Value() *value.Stored {
 	if e == nil {
-		return value.Stored{}
+		return &missing
 	}
-	return e.Stored
+	return &e.Stored
 }
+
+var missing value.Stored
 
 // Deadline returns the key's deadline, which is Never if e is nil.
 func (e *Entry) Deadline() int64 {

@@ -127,7 +127,7 @@ func (r *recovery) applyToKey(k *Key, effect *value.Effect) error {
 	case verb == value.SetDeadline && entry != nil:
 		k.SetDeadline(effect.Deadline())
 	case (verb == value.Rename || verb == value.Copy) && effect.Text != k.name:
-		source := k.op.Key(effect.Text)
+		source := k.op.SecondHandle(effect.Text)
 		if source.Entry() == nil {
 			return value.ErrBadEffect
 		}

@@ -20,7 +20,7 @@ type Scope struct {
 
 // Transact runs f, which uses inner, as one atomic step. Unless f returns nil, it
 // takes back everything that f did.
-func (a *Access) Transact(inner *Access, tx *Tx, scope Scope, f func() error) (err error) {
+func (a *Access) Transact(inner *Access, tx *Tx, scope *Scope, f func() error) (err error) {
 	if a.engine == nil {
 		return ErrClosed
 	}
@@ -99,9 +99,11 @@ type declaration struct {
 }
 
 // set copies the keys, whose slice the caller may change.
-func (d *declaration) set(scope Scope) {
+func (d *declaration) set(scope *Scope) {
 	if d.all = scope.AllKeys; len(scope.Keys) <= 16 {
-		d.few = append(d.few, scope.Keys...)
+		for _, key := range scope.Keys { // which is quicker than a bulk copy of so few
+			d.few = append(d.few, key)
+		}
 		return
 	}
 	d.many = make(map[string]struct{}, len(scope.Keys))

@@ -53,7 +53,8 @@ func (op *Op) rollBack(sp savepoint) {
 			op.swapStores(st.stores)
 			continue
 		}
-		k := op.keyOf(st.name, st.hash)
+		k := &op.key
+		op.open(k, st.name, st.hash)
 		if k.find(); st.edited == nil {
 			k.place(&st.old, &st.summary)
 			k.restoreStamp(st.stamp)
@@ -80,7 +81,7 @@ func (op *Op) tighten() {
 	op.swollen = nil
 	slices.Sort(keys)
 	for _, name := range slices.Compact(keys) {
-		k := op.Key(name)
+		k := op.Handle(name)
 		if k.find(); k.at.rec == nil || k.at.rec[0]&isBoxed == 0 || !k.at.rec.form().Editable() {
 			continue
 		}
@@ -104,16 +105,24 @@ func (k *Key) remember() {
 	}
 }
 
+// newStep returns the next step, which is zero but for its key.
+func (k *Key) newStep() *step {
+	op, n := k.op, len(k.op.steps)
+	op.steps = slices.Grow(op.steps, 1)[:n+1]
+	op.steps[n].name, op.steps[n].hash = k.name, k.hash
+	return &op.steps[n]
+}
+
 func (k *Key) addStep() {
 	op := k.op
-	op.steps = append(op.steps, step{name: k.name, hash: k.hash})
+	st := k.newStep()
 	if k.at.rec == nil {
 		return
 	}
-	st := &op.steps[len(op.steps)-1]
-	if st.old, st.summary = k.entry, k.at.rec.summary(); st.old.Box == nil {
-		op.saved = append(op.saved, st.old.Inline...)
-		st.old.Inline = op.saved[len(op.saved)-len(st.old.Inline):]
+	old := &k.entry
+	if st.old.Form, st.old.Box, st.old.deadline, st.summary = old.Form, old.Box, old.deadline, k.at.rec.summary(); old.Box == nil {
+		op.saved = append(op.saved, old.Inline...)
+		st.old.Inline = op.saved[len(op.saved)-len(old.Inline):]
 	}
 	if l := op.engine.layout; l.stamped {
 		st.stamp = l.stamp(k.at.rec).Load()

@@ -159,7 +159,7 @@ func (w *waiter) join(op *Op) {
 		if w.places[source] != nil {
 			continue
 		}
-		s := op.Key(source).shard
+		s := op.Handle(source).shard
 		l := s.line(source, w.Line)
 		if l == nil {
 			if l = (&line{name: w.Line}); s.waiters == nil {
@@ -175,7 +175,7 @@ func (w *waiter) join(op *Op) {
 // leave takes w out of its lines, and signals the next in each.
 func (w *waiter) leave(op *Op) {
 	for source, place := range w.places {
-		s := op.Key(source).shard
+		s := op.Handle(source).shard
 		l := s.line(source, w.Line)
 		if l.Remove(place); l.Len() > 0 {
 			if w.Line != "" {

@@ -59,10 +59,8 @@ func (e *Engine) count(exact bool) (int, error) {
 
 func (op *Op) holdsAll(wanted func(*shard) bool) bool {
 	for i := range op.engine.shards {
-		if wanted(op.shard(uint8(i))) {
-			if _, held := slices.BinarySearch(op.held, uint8(i)); !held {
-				return false
-			}
+		if wanted(op.shard(uint8(i))) && !slices.Contains(op.held, uint8(i)) {
+			return false
 		}
 	}
 	return true

@@ -24,6 +24,14 @@ func BitsOf(b *bitmap.Bitmap) *Bits {
 	return &Bits{long: b}
 }
 
+// CopyOf returns a Bits that shares nothing with b.
+func CopyOf(b *bitmap.Bitmap) *Bits {
+	if b.ByteLen() > InlineMax {
+		b = b.Clone()
+	}
+	return BitsOf(b)
+}
+
 // String returns a reader of b, which holds until the next change.
 func (b *Bits) String() String {
 	return String{text: arena.Text(b.short), bits: b.long, volatile: true}

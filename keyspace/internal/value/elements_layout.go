@@ -90,7 +90,8 @@ func (e *elements) nameAt(i int) string {
 	case intsLayout:
 		return strconv.FormatInt(e.ints().At(i), 10)
 	}
-	c := e.page.Seek(i, 0)
+	var c packed.Cursor
+	c.Seek(e.page, i, 0)
 	return c.String()
 }
 
@@ -115,7 +116,8 @@ func (e *elements) intAt(i int) (n int64, ok bool) {
 		_, c := e.large.Peek(i)
 		return c.N, c.IsInt
 	}
-	c := e.page.Seek(i, 1)
+	var c packed.Cursor
+	c.Seek(e.page, i, 1)
 	return c.Int()
 }
 

@@ -30,7 +30,8 @@ func (e *elements) at(i int, parts Parts, block *packed.Block) (name, text strin
 	case intsLayout:
 		return block.Int(e.ints().At(i)), ""
 	case pageLayout:
-		c := e.page.Seek(i, 0)
+		var c packed.Cursor
+		c.Seek(e.page, i, 0)
 		return readRow(&c, e.paired(), parts, block)
 	}
 	if parts&Texts == 0 {
@@ -93,7 +94,9 @@ func (e *elements) Each(parts Parts, visit Visitor) {
 		}
 	case pageLayout:
 		block.Grow(e.textSize(0, n, parts))
-		c, paired := e.page.Seek(0, 0), e.paired()
+		var c packed.Cursor
+		c.Seek(e.page, 0, 0)
+		paired := e.paired()
 		for i := range n {
 			name, text := readRow(&c, paired, parts, &block)
 			visit(i, name, text)
@@ -181,24 +184,15 @@ func (e *elements) findBatch(names []string, positions []int) {
 	}
 }
 
-// FindEach visits those of names that exist, by their index, with their text if that is among parts.
-func (e *elements) FindEach(names []string, parts Parts, visit func(index int, text string)) {
+// FindEach visits the positions of those of names that exist, by their index.
+func (e *elements) FindEach(names []string, visit func(index, i int)) {
 	var positions [16]int
-	var block packed.Block
-	if parts&Texts != 0 {
-		e.prepare(&block, len(names), Texts)
-	}
 	for index := range names {
 		if index%len(positions) == 0 {
 			e.findBatch(names[index:min(index+len(positions), len(names))], positions[:])
 		}
-		switch i := positions[index%len(positions)]; {
-		case i < 0:
-		case parts&Texts == 0:
-			visit(index, "")
-		default:
-			_, text := e.at(i, Texts, &block)
-			visit(index, text)
+		if i := positions[index%len(positions)]; i >= 0 {
+			visit(index, i)
 		}
 	}
 }

@@ -284,7 +284,7 @@ func TestResultsOutliveOverwrites(t *testing.T) {
 		for _, next := range []string{"version 1", "version 2", "version 3"} {
 			text, _ := h.Get("3")
 			results = []string{text}
-			h.FindEach([]string{"3"}, Texts, keep)
+			h.GetEach([]string{"3"}, keep)
 			want := strings.Clone(text)
 			if h.Set(nil, "3", next); !slices.Equal(results, []string{want, want}) {
 				t.Errorf("with %d fields, %q became %q", size, want, results)

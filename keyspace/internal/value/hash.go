@@ -11,7 +11,7 @@ import (
 type Hash struct{ elements }
 
 // HashOf returns a reader of a hash, which is empty for a missing key.
-func HashOf(s Stored) *Hash {
+func HashOf(s *Stored) *Hash {
 	if h, ok := s.Box.(*Hash); ok {
 		return h
 	}
@@ -28,22 +28,40 @@ func (h *Hash) Clone() Value { return &Hash{h.clone()} }
 func (h *Hash) Apply(e Effect) error { return h.apply(e, true) }
 
 // Get returns a field's text.
-func (h *Hash) Get(name string) (text string, ok bool) { return h.get(name, Texts) }
+func (h *Hash) Get(name string) (text string, ok bool) { return h.get(name, Texts, new(packed.Block)) }
 
 // Peek is Get for a text that is not kept past the next write.
-func (h *Hash) Peek(name string) (text string, ok bool) { return h.get(name, Texts|briefly) }
+func (h *Hash) Peek(name string) (text string, ok bool) {
+	return h.get(name, Texts|briefly, new(packed.Block))
+}
 
-func (h *Hash) get(name string, parts Parts) (text string, ok bool) {
+// GetEach visits the texts of those of names that exist, by their index.
+func (h *Hash) GetEach(names []string, visit func(index int, text string)) {
 	var block packed.Block
+	if h.prepare(&block, len(names), Texts); h.large != nil {
+		h.FindEach(names, func(index, i int) {
+			_, text := h.at(i, Texts, &block)
+			visit(index, text)
+		})
+		return
+	}
+	for index, name := range names {
+		if text, ok := h.get(name, Texts, &block); ok {
+			visit(index, text)
+		}
+	}
+}
+
+func (h *Hash) get(name string, parts Parts, block *packed.Block) (text string, ok bool) {
 	var c packed.Cursor
 	if h.large != nil {
 		if i := h.large.Find(name); i >= 0 {
-			_, text = h.at(i, parts, &block)
+			_, text = h.at(i, parts, block)
 			return text, true
 		}
 	} else if c.Find(h.page, name) >= 0 {
 		c.Next()
-		return c.Read(&block), true
+		return c.Read(block), true
 	}
 	return "", false
 }

@@ -18,7 +18,7 @@ type List struct {
 }
 
 // ListOf returns a reader of a stored list.
-func ListOf(s Stored) List {
+func ListOf(s *Stored) List {
 	if l, ok := s.Box.(*List); ok {
 		return *l
 	}
@@ -70,7 +70,8 @@ func (l *List) Encode(cursor uint64, emit func(Effect)) (next uint64) {
 	var text []byte
 	from := int(cursor)
 	l.walk(from, from+min(l.Len()-from, mostItems), false, func(r run) bool {
-		c := r.page.Seek(r.from, 0)
+		var c packed.Cursor
+		c.Seek(r.page, r.from, 0)
 		for range r.to - r.from {
 			text = c.Append(text[:0])
 			emit(Effect{Verb: Push, Text: arena.Text(text), N: int64(list.Back)})
@@ -236,7 +237,8 @@ func (l *List) Set(j *Journal, i int, item string) bool {
 	}
 	l.editAt(i, func(p *packed.Page, row int) {
 		if j.Undoing() {
-			old := p.Seek(row, 0)
+			var old packed.Cursor
+			old.Seek(*p, row, 0)
 			j.Undo(Effect{Verb: Overwrite, Text: old.String(), N: int64(i)})
 		}
 		p.Set(row, 0, packed.Text(item))

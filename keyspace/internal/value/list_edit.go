@@ -59,7 +59,8 @@ func (r *pageRow) join(k int) bool {
 	}
 	var block packed.Block
 	items := make([]packed.Item, right.data.Len())
-	c := right.data.Seek(0, 0)
+	var c packed.Cursor
+	c.Seek(right.data, 0, 0)
 	for i := range items {
 		items[i] = packed.Text(c.Read(&block))
 	}
@@ -87,7 +88,8 @@ func (r *pageRow) without(indexes []int) *pageRow {
 			rest.add(list.Back, r.node(k), end-start)
 			continue
 		}
-		c := r.node(k).read(&buffer).Seek(max(-start, 0), 0)
+		var c packed.Cursor
+		c.Seek(r.node(k).read(&buffer), max(-start, 0), 0)
 		for i := max(start, 0); i < end; i++ {
 			if len(indexes) > 0 && indexes[0] == i {
 				indexes = indexes[1:]

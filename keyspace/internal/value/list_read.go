@@ -36,7 +36,8 @@ func (l *List) At(i int) (item string, ok bool) {
 		k := l.row.find(i)
 		page, i = l.row.node(k).read(&buffer), i-l.row.start(k)
 	}
-	c := page.Seek(i, 0)
+	var c packed.Cursor
+	c.Seek(page, i, 0)
 	return c.String(), true
 }
 
@@ -46,7 +47,8 @@ func (l *List) Range(from, to int) []string {
 	l.walk(from, to, false, func(r run) bool {
 		var block packed.Block
 		block.Grow(r.page.TextSize(r.from, r.to))
-		c := r.page.Seek(r.from, 0)
+		var c packed.Cursor
+		c.Seek(r.page, r.from, 0)
 		for range r.to - r.from {
 			items = append(items, c.Read(&block))
 		}

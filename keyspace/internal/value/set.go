@@ -11,7 +11,7 @@ import (
 type Set struct{ elements }
 
 // SetOf returns a reader of a set, which is empty for a missing key.
-func SetOf(s Stored) *Set {
+func SetOf(s *Stored) *Set {
 	if set, ok := s.Box.(*Set); ok {
 		return set
 	}
@@ -80,7 +80,8 @@ func (s *Set) read(cursor int, buffer []string) (batch []string, next int) {
 		}
 	} else {
 		block.Grow(s.page.TextSize(from, to))
-		c := s.page.Seek(from, 0)
+		var c packed.Cursor
+		c.Seek(s.page, from, 0)
 		for i := range batch {
 			batch[i] = c.Read(&block)
 		}

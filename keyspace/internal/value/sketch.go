@@ -92,7 +92,7 @@ func (s *Sketch) Add(j *Journal, element string) (changed bool, err error) {
 
 // SketchBytes returns enough of a string to read it as a HyperLogLog, or to find
 // that it is none. They hold while its key is locked, and must not be changed.
-func SketchBytes(s Stored) []byte {
+func SketchBytes(s *Stored) []byte {
 	text := StringOf(s)
 	if text.bits != nil {
 		return readOnly(text.Slice(0, min(text.Len(), hll.MaxLen+1)))
@@ -101,7 +101,7 @@ func SketchBytes(s Stored) []byte {
 }
 
 // CountSketch is [hll.Count] on a string.
-func CountSketch(s Stored) (int64, error) {
+func CountSketch(s *Stored) (int64, error) {
 	sketch, remembers := s.Box.(*Sketch)
 	if !remembers {
 		return hll.Count(SketchBytes(s))

@@ -54,7 +54,7 @@ func newTree[T any](less func(a, b T) bool) *btree.BTreeG[T] {
 const emptyTreeSize = 176
 
 // StreamOf returns the stream that s holds, or nil.
-func StreamOf(s Stored) *Stream {
+func StreamOf(s *Stored) *Stream {
 	stream, _ := s.Box.(*Stream)
 	return stream
 }

@@ -183,7 +183,8 @@ func hasNames[F StreamField](p *streamPage, fields []F) bool {
 	if len(fields) != int(p.names) {
 		return false
 	}
-	c := p.items.Seek(0, 0)
+	var c packed.Cursor
+	c.Seek(p.items, 0, 0)
 	for _, f := range fields {
 		if !c.Equal(streamField(f).Name) {
 			return false
@@ -223,7 +224,8 @@ func (p *streamPage) remove(from, to streamPos) {
 func readRun[F StreamField](r streamRun, fields []F, text *packed.Block, each func(StreamID, []F)) []F {
 	var few [8]string
 	p, names := r.page, few[:0]
-	c := p.items.Seek(0, 0)
+	var c packed.Cursor
+	c.Seek(p.items, 0, 0)
 	for range p.names {
 		names = append(names, c.Read(text))
 	}

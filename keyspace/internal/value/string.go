@@ -1,11 +1,7 @@
 package value
 
 import (
-	"encoding/binary"
-	"math/bits"
 	"strconv"
-
-	"github.com/bits-and-blooms/bitset"
 
 	"github.com/cinnabar/cinnabar/bitmap"
 	"github.com/cinnabar/cinnabar/internal/arena"
@@ -20,7 +16,7 @@ type String struct {
 }
 
 // StringOf returns a reader of a string, or of a missing key.
-func StringOf(s Stored) String {
+func StringOf(s *Stored) String {
 	switch v := s.Box.(type) {
 	case *Text:
 		return String{text: v.text}
@@ -89,75 +85,4 @@ func (s String) Int() (int64, error) {
 		}
 	}
 	return 0, number.ErrNotInteger
-}
-
-// IsBitmap reports whether Bitmap costs nothing.
-func (s String) IsBitmap() bool { return s.bits != nil }
-
-// Bitmap returns s as a bitmap, which is a new one unless s IsBitmap.
-func (s String) Bitmap() *bitmap.Bitmap {
-	if s.bits != nil {
-		return s.bits
-	}
-	b, _ := bitmap.FromBytes(s.text) // no stored string is too large
-	return b
-}
-
-// GetBit is [bitmap.Bitmap.GetBit].
-func (s String) GetBit(offset uint32) bool {
-	if s.bits != nil {
-		return s.bits.GetBit(offset)
-	}
-	return int(offset/8) < len(s.text) && s.text[offset/8]&(0x80>>(offset%8)) != 0
-}
-
-// CountBits counts the set bits from offset from up to offset to.
-func (s String) CountBits(from, to int64) (n int64) {
-	if s.bits != nil && from < to {
-		return s.bits.CountRange(from, to-1)
-	}
-	var words [pieceWords]uint64
-	for from < to {
-		piece, start := s.piece(&words, from, to)
-		n += int64(piece.OnesBetween(uint(from-start), uint(min(to-start, 64*pieceWords))))
-		from = start + 64*pieceWords
-	}
-	return n
-}
-
-// FindBit returns the first offset from from up to to whose bit is on.
-func (s String) FindBit(on bool, from, to int64) (int64, bool) {
-	if s.bits != nil && from < to {
-		return s.bits.Pos(on, from, to-1)
-	}
-	var words [pieceWords]uint64
-	for from < to {
-		piece, start := s.piece(&words, from, to)
-		var at uint
-		var found bool
-		if on {
-			at, found = piece.NextSet(uint(from - start))
-		} else {
-			at, found = piece.NextClear(uint(from - start))
-		}
-		if found && start+int64(at) < to {
-			return start + int64(at), true
-		}
-		from = start + 64*pieceWords
-	}
-	return 0, false
-}
-
-const pieceWords = 16
-
-// piece returns the next words of text as a bitset, and the offset at which they start.
-func (s String) piece(words *[pieceWords]uint64, from, to int64) (piece bitset.BitSet, start int64) {
-	start = from &^ 63
-	n := int(min((to-start+63)/64, pieceWords))
-	var raw [8 * pieceWords]byte
-	copy(raw[:8*n], s.text[start/8:])
-	for i := range n {
-		words[i] = bits.Reverse64(binary.BigEndian.Uint64(raw[8*i:]))
-	}
-	return *bitset.From(words[:n]), start
 }

@@ -28,7 +28,7 @@ func (s *Stored) Text() string {
 	if s.Lent {
 		return arena.Text(s.Inline)
 	}
-	return StringOf(*s).Text()
+	return StringOf(s).Text()
 }
 
 func readOnly(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }

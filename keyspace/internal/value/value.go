@@ -137,13 +137,12 @@ type Stored struct {
 }
 
 // DeadlineOf returns the deadline of a field or member, or false if it is missing.
-func DeadlineOf(s Stored, name string) (deadline int64, ok bool) {
+func DeadlineOf(s *Stored, name string) (deadline int64, ok bool) {
 	switch s.Form {
 	case HashForm:
 		return HashOf(s).Deadline(name)
 	case ZSetForm:
-		z := ZSetOf(s)
-		return z.Deadline(name)
+		return ZSetOf(s).Deadline(name)
 	default:
 		return SetOf(s).Deadline(name)
 	}
@@ -151,7 +150,7 @@ func DeadlineOf(s Stored, name string) (deadline int64, ok bool) {
 
 // BytesFor returns what a value of the given form must [Value.Load] to equal s,
 // which is inline in that form, a string in another, or missing.
-func (s Stored) BytesFor(form Form) []byte {
+func (s *Stored) BytesFor(form Form) []byte {
 	if s.Form == form || s.Form == TextForm || s.Form == NoForm {
 		return s.Inline
 	}

@@ -30,11 +30,11 @@ type ZSet struct {
 }
 
 // ZSetOf returns a reader of a stored sorted set.
-func ZSetOf(s Stored) ZSet {
+func ZSetOf(s *Stored) *ZSet {
 	if z, ok := s.Box.(*ZSet); ok {
-		return *z
+		return z
 	}
-	return ZSet{page: s.Inline}
+	return &ZSet{page: s.Inline}
 }
 
 // A Pair is a member and its score.

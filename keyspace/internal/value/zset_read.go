@@ -40,7 +40,8 @@ func (z *ZSet) memberAt(at int) string {
 	if z.large != nil {
 		return z.large.Member(at)
 	}
-	c := z.page.Seek(at, 0)
+	var c packed.Cursor
+	c.Seek(z.page, at, 0)
 	return c.String()
 }
 
@@ -48,7 +49,8 @@ func (z *ZSet) scoreAt(at int) float64 {
 	if z.large != nil {
 		return z.large.Score(at)
 	}
-	c := z.page.Seek(at, 1)
+	var c packed.Cursor
+	c.Seek(z.page, at, 1)
 	return c.Float()
 }
 
@@ -127,7 +129,8 @@ func (z *ZSet) RanksByScore(in zset.Interval[float64]) (from, to int) {
 	if z.large != nil {
 		return z.large.RanksByScore(&bounds)
 	}
-	rows := z.rows()
+	var rows scoredRows
+	rows.cursor.Seek(z.page, 0, 0)
 	return bounds.Bisect(z.page.Len(), func(rank int, bound float64) int { return cmp.Compare(rows.score(rank), bound) })
 }
 
@@ -137,7 +140,8 @@ func (z *ZSet) RanksByMember(in zset.Interval[string]) (from, to int) {
 	if z.large != nil {
 		return z.large.RanksByMember(&bounds)
 	}
-	rows := z.rows()
+	var rows scoredRows
+	rows.cursor.Seek(z.page, 0, 0)
 	return bounds.Bisect(z.page.Len(), rows.compareMember)
 }
 
@@ -169,7 +173,8 @@ func (z *ZSet) each(from, to int, yield func(at int, member string, score float6
 	}
 	var block packed.Block
 	block.Grow(z.page.ColumnSize(from, to, 0))
-	c := z.page.Seek(from, 0)
+	var c packed.Cursor
+	c.Seek(z.page, from, 0)
 	for ; from < to; from++ {
 		if member := c.Read(&block); !yield(from, member, c.Float()) {
 			return
@@ -207,8 +212,6 @@ type scoredRows struct {
 	item   int
 }
 
-func (z *ZSet) rows() scoredRows { return scoredRows{cursor: z.page.Seek(0, 0)} }
-
 func (r *scoredRows) moveTo(item int) *packed.Cursor {
 	r.cursor.Skip(item - r.item)
 	r.item = item
@@ -223,13 +226,13 @@ func (r *scoredRows) compareMember(rank int, member string) int {
 
 // A Picker reads members in any order, with about one allocation for their text.
 type Picker struct {
-	z     ZSet
+	z     *ZSet
 	block packed.Block
 }
 
 // Picker returns a Picker for about count members of a set that is not empty.
 func (z *ZSet) Picker(count int) Picker {
-	p := Picker{z: *z}
+	p := Picker{z: z}
 	if z.large == nil {
 		p.block.Expect(count * z.page.ColumnSize(0, 1, 0))
 	}
@@ -246,14 +249,16 @@ func (p *Picker) Pick(at int) (member string, score float64) {
 	if p.z.large != nil {
 		return p.z.large.Member(at), p.z.large.Score(at)
 	}
-	c := p.z.page.Seek(at, 0)
+	var c packed.Cursor
+	c.Seek(p.z.page, at, 0)
 	member = c.Read(&p.block)
 	return member, c.Float()
 }
 
 // AppendScores appends the scores of a set that has no large form, in order.
 func (z *ZSet) AppendScores(scores []float64) []float64 {
-	c := z.page.Seek(0, 0)
+	var c packed.Cursor
+	c.Seek(z.page, 0, 0)
 	for range z.page.Len() {
 		c.Next()
 		scores = append(scores, c.Float())

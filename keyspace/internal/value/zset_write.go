@@ -81,7 +81,8 @@ func (z *ZSet) insert(rank int, member string, score float64) (at int) {
 
 // countBefore returns the number of the page's members that sort before a member with a score.
 func (z *ZSet) countBefore(member string, score float64) int {
-	rows := z.rows()
+	var rows scoredRows
+	rows.cursor.Seek(z.page, 0, 0)
 	return sort.Search(z.page.Len(), func(rank int) bool {
 		if held := rows.score(rank); held != score {
 			return held > score

@@ -68,6 +68,7 @@ func (a *Arena[M]) Clone() Arena[M] {
 		}
 	}
 	if int(a.open) > FineChunks { // which has lost its room
+		clone.Trim()
 		clone.open = 0
 	}
 	return clone
@@ -125,7 +126,11 @@ func (a *Arena[M]) makeRoom(n int) int {
 	if a.live >= a.expected || a.dead > 0 {
 		a.expected = 0
 	}
-	step := max(n, a.expected-a.live, a.live/8, minGrowth+min(a.dead, minWaste)) // room for the waste too, if it has any
+	share := a.live / 8
+	if n > minGrowth/4 { // a copy for every few large records costs little beside writing them
+		share = min(share, 2*n)
+	}
+	step := max(n, a.expected-a.live, share, minGrowth+min(a.dead, minWaste)) // room for the waste too, if it has any
 	a.resize(i, min(len(a.chunks[i].Data)+step, full))
 	return i
 }
@@ -182,10 +187,15 @@ func (a *Arena[M]) Free(r Ref, n int) (emptied bool) {
 	if emptied = c.dead == len(c.Data); emptied && r.Chunk() != int(a.open)-1 {
 		a.drop(r.Chunk())
 	}
+	a.dropIdleChunk()
+	return emptied
+}
+
+// dropIdleChunk follows any new waste. An open chunk with no live record could be no victim, since moving them would not free it.
+func (a *Arena[M]) dropIdleChunk() {
 	if a.openIsEmpty() && (a.Wasteful() || a.capacity > 2*a.live+minChunk/2) {
 		a.drop(int(a.open) - 1)
 	}
-	return emptied
 }
 
 func (a *Arena[M]) openIsEmpty() bool {

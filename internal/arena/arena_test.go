@@ -42,6 +42,36 @@ func (o *owner) compact() {
 	}
 }
 
+func TestShrinkingRecordsLeavesAVictimThatCanBeEmptied(t *testing.T) {
+	o := owner{texts: map[Ref]string{}}
+	for o.Len() < 2 {
+		o.refs = append(o.refs, o.add(strings.Repeat("x", 100)))
+	}
+	o.free(o.refs[len(o.refs)-1]) // which leaves the open chunk with no live record
+	o.refs = o.refs[:len(o.refs)-1]
+	for i := 0; !o.Wasteful(); i++ {
+		o.Resize(o.refs[i], 100, 1)
+		o.texts[o.refs[i]] = "x"
+	}
+	if victim := o.Victim(); victim != 0 {
+		t.Errorf("the victim is chunk %d, which has nothing to move", victim)
+	}
+}
+
+func TestARecordGrowsOnlyIntoFiller(t *testing.T) {
+	var a Arena[struct{}]
+	first, room := a.Alloc(10)
+	copy(room, "0123456789")
+	last, room := a.Alloc(3)
+	copy(room, "end")
+	if !a.Resize(first, 10, 4) || !a.Resize(first, 4, 10) || a.Resize(first, 10, 11) || !a.Resize(last, 3, 20) {
+		t.Error("a record must regain what it gave up, stop at its neighbor, and grow at the end")
+	}
+	if string(a.At(first)[:4]) != "0123" || string(a.At(last)[:3]) != "end" || a.live != 30 || a.dead != 0 {
+		t.Errorf("the chunk is %q, of which %d bytes are live and %d dead", a.At(first), a.live, a.dead)
+	}
+}
+
 func TestRecordsSurviveAndMemoryFollowsThem(t *testing.T) {
 	for _, longest := range []int{40, 600, 5000} {
 		random := rand.New(rand.NewPCG(1, uint64(longest)))

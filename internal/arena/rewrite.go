@@ -56,5 +56,6 @@ func (a *Arena[M]) Resize(r Ref, old, n int) bool {
 		return false
 	}
 	c.dead, a.dead, a.live = c.dead+had-needs, a.dead+had-needs, a.live+needs-had
+	a.dropIdleChunk()
 	return true
 }

@@ -102,19 +102,22 @@ func (c *Cursor) Append(dst []byte) []byte {
 	return dst[:len(dst)+c.decode(dst[len(dst):cap(dst)], t)]
 }
 
-// view returns the item's text where it lies, or else decoded into buffer.
-func (c *Cursor) view(buffer *[maxCoded]byte) []byte {
+// view returns the item's text where it lies, or else decoded, into buffer if it fits.
+func (c *Cursor) view(buffer *[maxShort]byte) []byte {
 	t := c.current()
 	if t.kind() == verbatim {
 		return c.page[c.at:][:t.size()]
+	} else if c.page.longestCoded() > maxShort && t.textSize(c.page.stemLen()) > maxShort {
+		return c.Append(nil)
 	}
 	return buffer[:c.decode(buffer[:], t)]
 }
 
 // String returns the item's text.
 func (c *Cursor) String() string {
-	var buffer [maxCoded]byte
-	return string(c.view(&buffer))
+	t := c.current()
+	text := make([]byte, t.textSize(c.page.stemLen()))
+	return arena.Text(text[:c.decode(text, t)])
 }
 
 // Read returns the item's text, with the bytes in b, and moves to the next item.
@@ -134,12 +137,12 @@ func (c *Cursor) Equal(s string) bool {
 		n, ok := number.ParseInt(s)
 		return ok && n == c.integer(t.size())
 	}
-	var buffer [maxCoded]byte
+	var buffer [maxShort]byte
 	return string(c.view(&buffer)) == s
 }
 
 // Compare is [cmp.Compare] of the item's text and s.
 func (c *Cursor) Compare(s string) int {
-	var buffer [maxCoded]byte
+	var buffer [maxShort]byte
 	return cmp.Compare(arena.Text(c.view(&buffer)), s)
 }

@@ -19,27 +19,42 @@ func (p Page) Tight() Page {
 	return p
 }
 
-// Insert adds a row of items, which becomes the given row.
-func (p *Page) Insert(row int, items ...Item) { p.insert(row, byte(len(items)), items) }
-
-// InsertKeyed is Insert for a page whose rows [Page.Find] finds by their first
-// item, which must be a [Text].
-func (p *Page) InsertKeyed(row int, items ...Item) {
-	p.insert(row, byte(len(items))|keyedFlag, items)
-}
-
-// InsertEach is Insert for many rows of one item.
-func (p *Page) InsertEach(row int, items ...Item) {
+// Insert adds rows of one item, the first of which becomes the given row. If they are
+// a page's first, it codes long text too, until [Page.Loosened].
+func (p *Page) Insert(row int, items ...Item) {
 	if len(items) > 0 {
-		p.insert(row, 1, items)
+		p.insert(row, 1|denseFlag, items)
 	}
 }
+
+// InsertKeyed adds a row of items, by the first of which [Page.Find] finds it. That must be a [Text].
+func (p *Page) InsertKeyed(row int, items ...Item) { p.insert(row, byte(len(items))|markedFlag, items) }
 
 // AppendKeyed is InsertKeyed at the end, for many rows of the given width.
 func (p *Page) AppendKeyed(width int, items ...Item) {
 	if len(items) > 0 {
-		p.insert(p.Len(), byte(width)|keyedFlag, items)
+		p.insert(p.Len(), byte(width)|markedFlag, items)
 	}
+}
+
+// Loosened returns p, which is not keyed, with its long text verbatim, for a compressor to find what repeats.
+func (p Page) Loosened() Page {
+	tags, marks := p.columns()
+	longestShort := newTag(ascii, maxShort-maxShort/8)
+	if p.longestCoded() == maxShort || !p.HasLong() && tag(slices.Max(p[tags:marks])) <= longestShort {
+		return p
+	}
+	var c Cursor
+	var block Block
+	items, size := make([]Item, p.Len()), p.TextSize(0, p.Len())
+	block.Grow(size)
+	c.Seek(p, 0, 0)
+	for i := range items {
+		items[i] = Text(c.Read(&block))
+	}
+	loose := make(Page, 0, size+2*len(items)+maxStem+trailerLen)
+	loose.insert(0, 1, items)
+	return loose
 }
 
 // AppendKeys is AppendKeyed for rows of one item.
@@ -64,6 +79,9 @@ func (p *Page) start(shape byte, items []Item) {
 	if stem == "" && shape&widthMask > 1 {
 		stem = items[1].stem()
 	}
+	if !items[0].isText && items[0].tag.size() <= 2 {
+		shape &^= markedFlag
+	}
 	*p = append(append(*p, stem...), byte(len(stem)), shape, 0, 0)
 }
 
@@ -71,9 +89,9 @@ func (p *Page) insert(row int, shape byte, items []Item) {
 	if len(*p) == 0 {
 		p.start(shape, items)
 	}
-	stem, size, widest := p.stem(), 0, tag(0)
+	stem, longest, size, widest := p.stem(), p.longestCoded(), 0, tag(0)
 	for i := range items {
-		items[i].encodeFor(stem)
+		items[i].encodeFor(stem, longest)
 		size, widest = size+items[i].tag.size(), widest|items[i].tag
 	}
 	if widest > 0xff {
@@ -85,7 +103,14 @@ func (p *Page) insert(row int, shape byte, items []Item) {
 	}
 	tags, marks := p.columns()
 	tagAt, newTags := tags+row*width*tagLen, len(items)*tagLen
-	at, end, newMarks := p.payloadAt(tags, tagAt, marks, tagLen), len(*p), rows*int(shape/keyedFlag)
+	at, newMarks := p.payloadAt(tags, tagAt, marks, tagLen), 0
+	if p.marked() {
+		newMarks = rows
+	}
+	if p.Timed() {
+		p.openDeadlines(p.deadlines()+row*deadlineLen, rows)
+	}
+	end := len(*p)
 	Reserve(p, size+newTags+newMarks)
 	*p = (*p)[:end+size+newTags+newMarks]
 
@@ -125,7 +150,7 @@ func (p *Page) widenFor(t tag) {
 
 // Set replaces an item that is not a key.
 func (p *Page) Set(row, column int, item Item) {
-	if item.encodeFor(p.stem()); item.tag > 0xff {
+	if item.encodeFor(p.stem(), p.longestCoded()); item.tag > 0xff {
 		p.widenFor(item.tag)
 	}
 	var c Cursor
@@ -148,13 +173,18 @@ func (p *Page) Delete(from, to int) {
 	tagLen := page.tagLen()
 	tagFrom, tagTo := tags+from*page.Width()*tagLen, tags+to*page.Width()*tagLen
 	at := page.payloadAt(tags, tagFrom, marks, tagLen)
-	keyed := page.keyed()
-	if at += copy(page[at:], page[at+page.payloadSize(tagFrom, tagTo, tagLen):tagFrom]); keyed {
+	marked, timed := page.marked(), page.Timed()
+	if timed {
+		Splice(&page, page.deadlines()+from*deadlineLen, (to-from)*deadlineLen, 0)
+	}
+	if at += copy(page[at:], page[at+page.payloadSize(tagFrom, tagTo, tagLen):tagFrom]); marked {
 		at += copy(page[at:], page[tagTo:marks+from])
 		tagTo = marks + to
 	}
 	*p = page[:at+copy(page[at:], page[tagTo:])]
-	p.setLen(rows)
+	if p.setLen(rows); timed {
+		p.dropIdleDeadlines()
+	}
 	Trim(p)
 }
 
@@ -176,8 +206,11 @@ func (p *Page) Move(from, to int) {
 	c.Skip((high - middle) * p.Width())
 	rotate((*p)[lowAt:c.at], middleAt-lowAt)
 	rotate((*p)[lowTag:c.tag], middleTag-lowTag)
-	if _, marks := p.columns(); p.keyed() {
+	if _, marks := p.columns(); p.marked() {
 		rotate((*p)[marks+low:marks+high], middle-low)
+	}
+	if p.Timed() {
+		rotate((*p)[p.deadlines():][low*deadlineLen:high*deadlineLen], (middle-low)*deadlineLen)
 	}
 }
 

@@ -4,14 +4,20 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 )
 
-// Ints is a sorted set of integers, each held as its distance from a base in as
-// few bytes as their range needs. One of length 0 is empty. It is laid out as
+// Ints is a sorted set of integers in the Elias-Fano code. One of length 0 is empty.
+// It is laid out as
 //
-//	distances | base | trailer
+//	lows | highs | base | trailer
 //
-// The trailer is a page's, with the size of a distance first and rows of no items,
+// Each member is held as its distance from the base. The low bytes of that are in
+// lows. The rest is the number of its bucket, and member i sets bit i+bucket of
+// highs, so that a clear bit ends each bucket. The lows are as narrow as the gaps
+// between the members allow.
+//
+// The trailer is a page's, with the size of a low first and rows of no items,
 // so one array can be either, and [Page.Len] counts both.
 type Ints []byte
 
@@ -23,34 +29,47 @@ func (p Page) IsInts() bool { return len(p) > 0 && p.Width() == 0 }
 // Len returns the number of members.
 func (s Ints) Len() int { return Page(s).Len() }
 
-func (s Ints) base() uint64 { return binary.LittleEndian.Uint64(s[len(s)-intsTailLen:]) }
-func (s Ints) size() int    { return int(s[len(s)-trailerLen]) }
+func (s Ints) base() uint64  { return binary.LittleEndian.Uint64(s[len(s)-intsTailLen:]) }
+func (s Ints) size() int     { return int(s[len(s)-trailerLen]) }
+func (s Ints) highs() bitRow { return bitRow(s[s.Len()*s.size() : len(s)-intsTailLen]) }
 
-func maxDistance(size int) uint64 { return math.MaxUint64 >> ((64 - 8*size) & 63) }
+func lowMask(size int) uint64 { return 1<<(8*size) - 1 }
+
+func (s Ints) low(i, size int) uint64 { return binary.LittleEndian.Uint64(s[i*size:]) & lowMask(size) }
 
 // At returns member i, counting from the least.
 func (s Ints) At(i int) int64 {
-	return int64(s.base() + binary.LittleEndian.Uint64(s[i*s.size():])&maxDistance(s.size()))
+	size := s.size()
+	return int64(s.base() + uint64(s.highs().nth(i, 0)-i)<<(8*size) + s.low(i, size))
 }
 
 // An IntCursor is a place among the members of an [Ints].
 type IntCursor struct {
-	ints Ints
-	i    int
+	ints   Ints
+	highs  bitRow
+	i, bit int
 }
 
-// Seek returns a cursor on member i.
-func (s Ints) Seek(i int) IntCursor { return IntCursor{s, i} }
+// Seek puts c on member i of s, if it has one.
+func (c *IntCursor) Seek(s Ints, i int) {
+	if i < s.Len() {
+		c.ints, c.highs, c.i = s, s.highs(), i
+		c.bit = c.highs.nth(i, 0)
+	}
+}
 
 // Read returns the member at c, and moves to the next.
 func (c *IntCursor) Read() int64 {
-	c.i++
-	return c.ints.At(c.i - 1)
+	s, size, bit := c.ints, c.ints.size(), c.highs.next(c.bit)
+	n := s.base() + uint64(bit-c.i)<<(8*size) + s.low(c.i, size)
+	c.i, c.bit = c.i+1, bit+1
+	return int64(n)
 }
 
 // All yields the members in order, with their positions.
 func (s Ints) All(yield func(int, int64) bool) {
-	c := s.Seek(0)
+	var c IntCursor
+	c.Seek(s, 0)
 	for i := 0; i < s.Len() && yield(i, c.Read()); i++ {
 		continue
 	}
@@ -64,56 +83,58 @@ func (s Ints) Search(n int64) (i int, found bool) {
 	if len(s) == 0 || n < int64(s.base()) {
 		return 0, false
 	}
-	size, mask, want := s.size(), maxDistance(s.size()), uint64(n)-s.base()
+	size, highs, count := s.size(), s.highs(), s.Len()
+	bucket, want := (uint64(n)-s.base())>>(8*size), (uint64(n)-s.base())&lowMask(size)
+	if bucket > uint64(highs.len()-count) {
+		return count, false
+	} else if bucket > 0 {
+		i = highs.nth(int(bucket)-1, math.MaxUint64) + 1 - int(bucket)
+	}
+	left := highs.run(i + int(bucket))
+	if left == 0 {
+		return i, false
+	}
 	// The borrow stands in for a branch, which would be mispredicted half the time.
-	for left := s.Len(); left > 1; left -= left / 2 {
-		_, less := bits.Sub64(want, binary.LittleEndian.Uint64(s[(i+left/2)*size:])&mask, 0)
+	for ; left > 1; left -= left / 2 {
+		_, less := bits.Sub64(want, s.low(i+left/2, size), 0)
 		i += left / 2 & int(less-1)
 	}
-	held := binary.LittleEndian.Uint64(s[i*size:]) & mask
+	held := s.low(i, size)
 	if held < want {
 		i++
 	}
 	return i, held == want
 }
 
-// FindEach sets positions[i] to that of members[i], or -1. It is quickest when they ascend.
-func (s Ints) FindEach(members []int64, positions []int) {
-	const nearby = 4
-	count, at := s.Len(), 0
-	for i, n := range members {
-		if i == 0 || n < members[i-1] || at+nearby < count && s.At(at+nearby) < n {
-			at, _ = s.Search(n)
-		}
-		positions[i] = -1
-		for ; at < count; at++ {
-			if held := s.At(at); held >= n {
-				if held == n {
-					positions[i] = at
-				}
-				break
-			}
-		}
-	}
+// suits reports whether count members may keep lows of a size, when the last of them is
+// at a distance from the base. It allows more than Fill would choose, so as not to flap.
+func suits(count, size int, distance uint64) bool {
+	return distance>>(8*size) <= uint64(10*count+64) && (size == 0 || distance>>(8*size-8) >= uint64(4*count))
 }
 
 // Insert adds n at the position that Search gave.
 func (s *Ints) Insert(i int, n int64) {
 	count := s.Len()
-	if count == 0 || n < int64(s.base()) || uint64(n)-s.base() > maxDistance(s.size()) {
-		members := make([]int64, 0, 32)
-		for j := range count {
-			members = append(members, s.At(j))
-		}
-		members = append(members, n)
-		copy(members[i+1:], members[i:])
-		members[i] = n
-		s.Fill(members)
+	if count == 0 || n < int64(s.base()) || (i == count || count%16 == 0) && !suits(count+1, s.size(), uint64(max(n, s.At(count-1)))-s.base()) {
+		s.Fill(slices.Insert(s.appendTo(make([]int64, 0, 32)), i, n))
 		return
 	}
 	size, distance := s.size(), uint64(n)-s.base()
+	bit, highs := i+int(distance>>(8*size)), s.highs()
+	if needed := max(bit, highs.end()) + 1; needed > highs.len() {
+		clear(Splice(s, len(*s)-intsTailLen, 0, bytesFor(needed)-len(highs)))
+	}
+	s.highs().insert(bit)
 	putLow(Splice(s, i*size, 0, size), distance)
 	Page(*s).setLen(count + 1)
+}
+
+func (s Ints) appendTo(members []int64) []int64 {
+	members = slices.Grow(members, s.Len()+1)
+	for _, n := range s.All {
+		members = append(members, n)
+	}
+	return members
 }
 
 // Fill replaces the members with some that are sorted and distinct.
@@ -121,30 +142,42 @@ func (s *Ints) Fill(members []int64) {
 	if *s = (*s)[:0]; len(members) == 0 {
 		return
 	}
-	least, span := members[0], uint64(members[len(members)-1]-members[0])
-	size := (bits.Len64(span|1) + 7) / 8
-	// The members sit in the middle of what size can reach, with room to grow either way.
-	base := uint64(least) - min((maxDistance(size)-span)/2, uint64(least)+1<<63)
+	count, least, span := len(members), members[0], uint64(members[len(members)-1]-members[0])
+	size := 0
+	for span>>(8*size) > uint64(6*count+24) {
+		size++
+	}
+	// Room below the least spares a refill for each smaller member.
+	base := uint64(least) - min(span/8+lowMask(size)/2+4, uint64(least)+1<<63)
 	if size == 8 {
 		base = 1 << 63
 	}
-	room := Splice(s, 0, 0, len(members)*size+intsTailLen)
-	for _, n := range members {
-		binary.LittleEndian.PutUint64(room, uint64(n)-base)
-		room = room[size:]
+	highsLen := bytesFor(count + int((uint64(members[count-1])-base)>>(8*size)))
+	room := Splice(s, 0, 0, count*size+highsLen+intsTailLen)
+	highs := room[count*size:][:highsLen]
+	clear(highs)
+	for i, n := range members {
+		bit := i + int((uint64(n)-base)>>(8*size))
+		putLow(room[i*size:][:size], uint64(n)-base)
+		highs[bit/8] |= 1 << (bit % 8)
 	}
+	room = room[len(room)-intsTailLen:]
 	binary.LittleEndian.PutUint64(room, base)
 	room[8], room[9] = byte(size), 0
-	Page(*s).setLen(len(members))
+	Page(*s).setLen(count)
 }
 
 // Delete removes member i.
 func (s *Ints) Delete(i int) {
-	if count := s.Len() - 1; count == 0 {
+	count, highs := s.Len()-1, s.highs()
+	if count == 0 {
 		*s = (*s)[:0]
 	} else {
+		highs.remove(highs.nth(i, 0))
 		Splice(s, i*s.size(), s.size(), 0)
-		Page(*s).setLen(count)
+		if Page(*s).setLen(count); len(highs) > 2*count+24 {
+			s.Fill(s.appendTo(nil))
+		}
 	}
 	Trim(s)
 }

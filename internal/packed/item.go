@@ -19,7 +19,8 @@ const (
 )
 
 const (
-	maxCoded = 64 // longer text is verbatim, which is quick to copy and compresses well
+	maxShort = 64      // longer text is verbatim, which is quick to compare and compresses well
+	maxDense = 4 << 10 // the same in a dense page
 	maxStem  = 40
 	uuidLen  = 36
 	uuidSize = 16
@@ -86,15 +87,15 @@ func Float(f float64) Item {
 func intSize(n int64) int { return (bits.Len64(uint64(n<<1^n>>63)) + 7) / 8 }
 
 // encodeFor sets the item's tag for a page with the given stem.
-func (it *Item) encodeFor(stem []byte) {
+func (it *Item) encodeFor(stem []byte, longestCoded int) {
 	if it.isText {
-		it.tag = it.textTag(stem)
+		it.tag = it.textTag(stem, longestCoded)
 	}
 }
 
-func (it *Item) textTag(stem []byte) tag {
+func (it *Item) textTag(stem []byte, longestCoded int) tag {
 	s := it.text
-	if len(s) > maxCoded || s == "" {
+	if len(s) > longestCoded || s == "" {
 		return newTag(verbatim, len(s))
 	}
 	if it.n = 0; len(s) > len(stem) && s[:len(stem)] == string(stem) {
@@ -115,7 +116,7 @@ func (it *Item) textTag(stem []byte) tag {
 // hex digits at its end.
 func (it *Item) stem() string {
 	s, end := it.text, len(it.text)
-	if !it.isText || end > maxCoded || isUUID(s) {
+	if !it.isText || end > maxShort || isUUID(s) {
 		return ""
 	}
 	for end > 0 && nibbles[s[end-1]] != notHex {

@@ -2,12 +2,13 @@
 //
 // A page is laid out as
 //
-//	payloads | tags | marks | stem | trailer
+//	payloads | tags | marks | deadlines | stem | trailer
 //
 // Each item has a payload and a tag, which gives the payload's kind and size.
 // The tags lie together, so that finding an item takes a sum of them, eight at a
-// time, and not a walk. A keyed page has a mark for each row: a byte of the hash
-// of its first item. The stem is a prefix that the page's names share.
+// time, and not a walk. A keyed page has a mark for each row, a byte of the hash
+// of its first item, unless it starts with a key so short that the marks would be a
+// large part of it. The stem is a prefix that the page's names share.
 //
 // Pages are edited in place, so whatever is read from one is a copy.
 package packed
@@ -25,16 +26,18 @@ const MaxRows = 1<<16 - 1
 // The trailer is the length of the stem, a byte for the shape, and the number of rows.
 const (
 	trailerLen = 4
-	widthMask  = 0x0f // the items in a row
-	keyedFlag  = 0x10
-	tagShift   = 5 // a tag takes 1<<(shape>>tagShift) bytes
+	widthMask  = 0x03 // the items in a row
+	markedFlag = 0x04
+	timedFlag  = 0x08
+	denseFlag  = 0x10 // long text is coded too
+	tagShift   = 5    // a tag takes 1<<(shape>>tagShift) bytes
 )
 
 var markSeed = table.NewSeed()
 
 func mark(key string) byte { return byte(markSeed.Hash(key)) }
 
-// Page is rows of 1 to 15 items, all as wide as the first. One of length 0 is
+// Page is rows of 1 to 3 items, all as wide as the first. One of length 0 is
 // empty. Its bytes mean nothing to another process.
 type Page []byte
 
@@ -62,15 +65,23 @@ func (p Page) HasLong() bool { return len(p) > 0 && p.tagLen() > 1 }
 // These are for a page that has a trailer.
 
 func (p Page) stemLen() int { return int(p[len(p)-4]) }
-func (p Page) keyed() bool  { return p[len(p)-3]&keyedFlag != 0 }
+func (p Page) marked() bool { return p[len(p)-3]&markedFlag != 0 }
 func (p Page) tagLen() int  { return 1 << (p[len(p)-3] >> tagShift) }
 func (p Page) stem() []byte { return p[len(p)-trailerLen-p.stemLen() : len(p)-trailerLen] }
+
+// longestCoded returns the length past which text is verbatim.
+func (p Page) longestCoded() int {
+	if p[len(p)-3]&denseFlag != 0 {
+		return maxDense
+	}
+	return maxShort
+}
 
 // columns returns where the tags and the marks start.
 func (p Page) columns() (tags, marks int) {
 	trailer := int(binary.LittleEndian.Uint32(p[len(p)-trailerLen:]))
 	rows, shape := trailer>>16&MaxRows, trailer>>8
-	marks = len(p) - trailerLen - trailer&0xff - rows*(shape&keyedFlag/keyedFlag)
+	marks = len(p) - trailerLen - trailer&0xff - rows*(shape&markedFlag/markedFlag+shape&timedFlag/timedFlag*deadlineLen)
 	return marks - rows*(shape&widthMask)<<(shape>>tagShift&3), marks
 }
 
@@ -144,32 +155,6 @@ func (p Page) payloadAt(tags, at, marks, tagLen int) int {
 		return p.payloadSize(tags, at, tagLen)
 	}
 	return tags - p.payloadSize(at, marks, tagLen)
-}
-
-// Find returns the row of a keyed page that starts with key, or -1.
-func (p Page) Find(key string) int {
-	var c Cursor
-	return c.Find(p, key)
-}
-
-// Find is [Page.Find], and puts c on the key.
-func (c *Cursor) Find(p Page, key string) (row int) {
-	if len(p) == 0 {
-		return -1
-	}
-	tags, marks := p.columns()
-	c.page, c.tagLen = p, p.tagLen()
-	for end, want := marks+p.Len(), mark(key); ; row++ {
-		skipped := bytes.IndexByte(p[marks+row:end], want)
-		if skipped < 0 {
-			return -1
-		}
-		row += skipped
-		c.tag = tags + row*p.Width()*c.tagLen
-		if c.at = p.payloadAt(tags, c.tag, marks, c.tagLen); c.Equal(key) {
-			return row
-		}
-	}
 }
 
 // TextSize returns a bound on the length of the text of the rows from from up to to.

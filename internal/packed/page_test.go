@@ -1,6 +1,7 @@
 package packed_test
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/cinnabar/cinnabar/internal/packed"
+	"github.com/cinnabar/cinnabar/internal/table"
 )
 
 var awkward = []string{
@@ -38,9 +40,10 @@ func randomText(r *rand.Rand, longest int) string {
 func TestPageMatchesSlice(t *testing.T) {
 	for seed := range uint64(60) {
 		r := rand.New(rand.NewPCG(seed, 0))
-		width, keyed, longest := 1+r.IntN(3), seed%2 == 0, []int{40, 40, 70, 300, 300, 20000}[seed/2%6]
+		width, keyed, longest := 1+int(1-seed%2)*r.IntN(3), seed%2 == 0, []int{40, 40, 70, 300, 300, 20000}[seed/2%6]
 		var p packed.Page
 		var model [][]string
+		deadlines := map[string]int64{}
 		find := func(key string) int { return slices.IndexFunc(model, func(row []string) bool { return row[0] == key }) }
 		for step := range 200 {
 			from, to, text := r.IntN(len(model)+1), r.IntN(len(model)+1), randomText(r, longest)
@@ -57,6 +60,11 @@ func TestPageMatchesSlice(t *testing.T) {
 					p.Insert(from, items...)
 				}
 			case max(from, to) == len(model):
+			case action == 9 && keyed && seed%4 == 0:
+				deadlines[model[from][0]] = []int64{table.Never, packed.MaxDeadline, 1 + r.Int64N(1<<46)}[r.IntN(3)]
+				p.SetDeadline(from, deadlines[model[from][0]])
+			case action == 9 && !keyed && step > 150:
+				p = p.Loosened().Clone()
 			case action < 7 && (width > 1 || !keyed):
 				p.Set(from, width-1, packed.Text(text))
 				model[from][width-1] = text
@@ -67,15 +75,34 @@ func TestPageMatchesSlice(t *testing.T) {
 			case action == 8:
 				to = min(from+1+r.IntN(3), len(model))
 				p.Delete(from, to)
+				for _, row := range model[from:to] {
+					delete(deadlines, row[0])
+				}
 				model = slices.Delete(model, from, to)
 			}
-			if keyed && p.Find(text) != find(text) {
-				t.Fatalf("seed %d: Find(%q) = %d, want %d", seed, text, p.Find(text), find(text))
+			if p.Search(text, 0, p.Len(), false) != find(text) || keyed && p.Find(text) != find(text) {
+				t.Fatalf("seed %d: %q is not found at %d", seed, text, find(text))
 			}
+			checkDeadlines(t, p, model, deadlines)
 			if step%8 == 0 {
 				check(t, p, model, keyed)
 			}
 		}
+	}
+}
+
+func checkDeadlines(t *testing.T, p packed.Page, model [][]string, deadlines map[string]int64) {
+	t.Helper()
+	first, last := int64(table.Never), int64(0)
+	for i, row := range model {
+		want := cmp.Or(deadlines[row[0]], table.Never)
+		if first, last = min(first, want), max(last, want); p.Deadline(i) != want {
+			t.Fatalf("row %d has the deadline %d, want %d", i, p.Deadline(i), want)
+		}
+	}
+	a, b := p.Deadlines()
+	if a != first || p.Timed() != (first != table.Never) || p.Timed() && (b != last || p.Deadline(p.Earliest()) != first) {
+		t.Fatalf("the deadlines run from %d to %d, want %d to %d", a, b, first, last)
 	}
 }
 
@@ -135,13 +162,14 @@ func TestFloatsComeBackExactly(t *testing.T) {
 func TestCommonTextShrinks(t *testing.T) {
 	for format, want := range map[string]int{
 		"1000%03d": 3, "acct/%09x": 5, "%08x-e89b-12d3-a456-426614174000": 16, "name%04d@example.com": 18,
+		strings.Repeat("long", 19) + "%04d": 71, // with a longer tag
 	} {
 		var p packed.Page
 		items := make([]packed.Item, 100)
 		for i := range items {
 			items[i] = packed.Text(fmt.Sprintf(format, i))
 		}
-		if p.InsertEach(0, items...); len(p)/100 != want+1 {
+		if p.Insert(0, items...); len(p)/100 != want+1 {
 			t.Errorf("100 of %s take %d bytes, want %d each and a tag", format, len(p), want)
 		}
 	}

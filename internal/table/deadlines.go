@@ -15,8 +15,8 @@ const (
 	fanout     = 1 << fanoutBits
 )
 
-// Deadlines holds the deadlines of a collection's fields or members, by their
-// positions, so that no name is kept twice. The zero value has none.
+// Deadlines holds deadlines by position, so that no name is kept twice.
+// The zero value has none.
 //
 // It is a radix tree in which each node knows the earliest and latest deadline
 // below it. A node with no deadline below it does not exist.
@@ -41,9 +41,6 @@ const (
 )
 
 var noDeadlines = deadlineNode{first: Never, last: -Never}
-
-// Any reports whether there is a deadline.
-func (d Deadlines) Any() bool { return d.tree != nil }
 
 // MemoryUsage returns the heap bytes that d holds.
 func (d Deadlines) MemoryUsage() int {
@@ -187,28 +184,6 @@ func (d *Deadlines) Fill(id, last int) {
 	if d.tree != nil {
 		d.Set(id, d.At(last))
 		d.Set(last, Never)
-	}
-}
-
-// Move follows a page whose row from has become its row to.
-func (d *Deadlines) Move(from, to int) {
-	if d.tree == nil {
-		return
-	}
-	moved, step := d.At(from), 1
-	if to < from {
-		step = -1
-	}
-	for i := from; i != to; i += step {
-		d.Set(i, d.At(i+step))
-	}
-	d.Set(to, moved)
-}
-
-// Cut follows a page of n rows that has lost those from from up to to.
-func (d *Deadlines) Cut(from, to, n int) {
-	for i := from; i < n && d.tree != nil; i++ {
-		d.Set(i, d.At(i+to-from))
 	}
 }
 

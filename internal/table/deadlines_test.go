@@ -26,18 +26,11 @@ func TestDeadlinesMatchSlice(t *testing.T) {
 		model := slices.Repeat([]int64{Never}, size)
 		for range 1500 {
 			i, to, last := r.IntN(size), r.IntN(size), size-1
-			switch deadline := model[i]; r.IntN(8) {
+			switch r.IntN(8) {
 			case 0:
 				d.Fill(i, last)
 				model[i], model[last] = model[last], Never
 			case 1:
-				d.Move(i, to)
-				model = slices.Insert(slices.Delete(model, i, i+1), to, deadline)
-			case 2:
-				to = min(i+2, size)
-				d.Cut(i, to, size)
-				model = append(slices.Delete(model, i, to), slices.Repeat([]int64{Never}, to-i)...)
-			case 3:
 				old := d
 				d = d.Clone()
 				old.Set(i, 1)
@@ -48,10 +41,10 @@ func TestDeadlinesMatchSlice(t *testing.T) {
 				d.Set(i, model[i])
 			}
 			first, latest := d.Bounds(size)
-			if first != slices.Min(model) || latest != slices.Max(model) || d.At(to%size) != model[to%size] || d.Any() != (first != Never) {
+			if first != slices.Min(model) || latest != slices.Max(model) || d.At(to%size) != model[to%size] || (d.tree != nil) != (first != Never) {
 				t.Fatalf("bounds %d and %d, and %d at %d; want %v", first, latest, d.At(to%size), to%size, model)
 			}
-			if d.Any() && (model[d.Earliest()] != first || d.tree.bytes != d.tree.root.bytesBelow()) {
+			if d.tree != nil && (model[d.Earliest()] != first || d.tree.bytes != d.tree.root.bytesBelow()) {
 				t.Fatalf("the earliest is at %d of %v; %d bytes counted as %d", d.Earliest(), model, d.tree.root.bytesBelow(), d.tree.bytes)
 			}
 		}

@@ -117,7 +117,8 @@ func (k *Key) EndEdit(outcome Outcome) {
 	case flat && len(data) <= value.InlineMax/2, flat && len(data) <= value.InlineMax && ed.inScratch: // so that one at the limit does not go back and forth
 		var entry Entry
 		entry.Form, entry.Inline, entry.deadline = ed.form, data, k.entry.deadline
-		k.replace(&entry, &plain)
+		first, last := v.Deadlines()
+		k.replace(&entry, &summary{first: first, last: last})
 	case ed.inScratch || replacement != nil:
 		if ed.inScratch && op.leaveScratch(v) {
 			v = v.Clone()

@@ -7,6 +7,7 @@ import (
 	"math/bits"
 
 	"github.com/cinnabar/cinnabar/internal/arena"
+	"github.com/cinnabar/cinnabar/internal/packed"
 )
 
 // ErrBadEffect reports an effect that cannot be read or applied.
@@ -87,6 +88,9 @@ func (e Effect) Deadline() int64 {
 	}
 	return e.N
 }
+
+// hasElementDeadline reports whether N is one that a field or member can have.
+func (e Effect) hasElementDeadline() bool { return uint64(e.N) <= packed.MaxDeadline }
 
 // ScoreBits returns a score as effects hold it, which is short for round numbers.
 func ScoreBits(score float64) int64 { return int64(bits.ReverseBytes64(math.Float64bits(score))) }

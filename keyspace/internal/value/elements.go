@@ -12,7 +12,6 @@ import (
 type elements struct {
 	page  packed.Page // or a packed.Ints
 	large *table.Texts
-	timed table.Deadlines // of the page's rows
 }
 
 // A content is a field's text, or the integer that it spells.
@@ -30,7 +29,7 @@ func (e *elements) Empty() bool { return e.Len() == 0 }
 
 // Size implements [Value].
 func (e *elements) Size() int {
-	size := elementsSize + cap(e.page) + e.timed.MemoryUsage()
+	size := elementsSize + cap(e.page)
 	if e.large != nil {
 		size += tableSize + e.large.MemoryUsage()
 	}
@@ -38,7 +37,7 @@ func (e *elements) Size() int {
 }
 
 func (e *elements) clone() elements {
-	clone := elements{page: e.page.Clone(), timed: e.timed.Clone()}
+	clone := elements{page: e.page.Clone()}
 	if e.large != nil {
 		clone.large = new(e.large.Clone())
 	}
@@ -46,12 +45,12 @@ func (e *elements) clone() elements {
 }
 
 // Inline implements [Value].
-func (e *elements) Inline() ([]byte, bool) { return e.page, e.large == nil && !e.timed.Any() }
+func (e *elements) Inline() ([]byte, bool) { return e.page, e.large == nil }
 
 // Load implements [Value].
 func (e *elements) Load(data []byte) {
 	e.page.Load(data)
-	e.large, e.timed = nil, table.Deadlines{}
+	e.large = nil
 }
 
 // Freeze implements [Value].
@@ -69,6 +68,9 @@ func (e *elements) Encode(cursor uint64, emit func(Effect)) uint64 {
 const relaid = 1
 
 func (e *elements) apply(effect Effect, paired bool) error {
+	if !effect.hasElementDeadline() {
+		return ErrBadEffect
+	}
 	switch effect.Verb {
 	case Put:
 		if !paired && effect.Text != "" {
@@ -167,10 +169,8 @@ func (e *elements) Deadline(name string) (deadline int64, ok bool) {
 
 // SetDeadline changes the deadline of an element, unless it is missing.
 func (e *elements) SetDeadline(j *Journal, name string, deadline int64) {
-	if first, _ := e.Deadlines(); deadline != Never || first != Never {
-		if i := e.find(name); i >= 0 {
-			e.SetDeadlineAt(j, i, name, deadline)
-		}
+	if i := e.find(name); i >= 0 {
+		e.SetDeadlineAt(j, i, name, deadline)
 	}
 }
 
@@ -199,7 +199,7 @@ func (e *elements) Deadlines() (first, last int64) {
 	if e.large != nil {
 		return e.large.Deadlines()
 	}
-	return e.timed.Bounds(e.Len())
+	return e.page.Deadlines()
 }
 
 // Expire implements [Value].

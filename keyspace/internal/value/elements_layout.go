@@ -32,7 +32,7 @@ const (
 	smallTable  = 3 << 10
 
 	// The size classes of the structs.
-	elementsSize = 48
+	elementsSize = 32
 	tableSize    = 208
 )
 
@@ -99,7 +99,7 @@ func (e *elements) deadlineAt(i int) int64 {
 	if e.large != nil {
 		return e.large.Deadline(i)
 	}
-	return e.timed.At(i)
+	return e.page.Deadline(i)
 }
 
 // earliest returns the position of the first deadline, of which there must be one.
@@ -107,7 +107,7 @@ func (e *elements) earliest() int {
 	if e.large != nil {
 		return e.large.Earliest()
 	}
-	return e.timed.Earliest()
+	return e.page.Earliest()
 }
 
 // intAt returns the text of a hash's field if that is an integer.
@@ -138,7 +138,7 @@ func (e *elements) insert(name string, c content, paired bool) (i int, added boo
 			return i, false
 		}
 	case intsLayout:
-		if n, ok := number.ParseInt(name); ok && !paired && !e.timed.Any() {
+		if n, ok := number.ParseInt(name); ok && !paired {
 			i, found := e.ints().Search(n)
 			if found {
 				return i, false
@@ -192,21 +192,17 @@ func (e *elements) setContent(i int, name string, c content) int {
 
 // setDeadlineAt changes the deadline at position i, and returns that element's position.
 func (e *elements) setDeadlineAt(i int, deadline int64) int {
-	if deadline != Never && !e.timed.Any() && e.large == nil {
-		// Integers leave their sorted layout, where an insertion would shift the deadlines.
-		if e.Len() > maxRows(e.paired()) {
-			name := e.nameAt(i)
+	if deadline != Never && e.page.IsInts() { // which have no room for one
+		if name := e.nameAt(i); e.Len() > maxPackedMembers {
 			e.unpack(false)
 			i = e.find(name)
 		}
 		e.spellInts()
-		e.page = e.page.Clone() // it may be a roomy scratch one, and is about to be boxed
 	}
 	if e.large != nil {
 		return e.large.SetDeadline(i, deadline)
-	} else if deadline != Never || e.timed.Any() {
-		e.timed.Set(i, deadline)
 	}
+	e.page.SetDeadline(i, deadline)
 	return i
 }
 
@@ -226,13 +222,8 @@ func (e *elements) removeAt(i int) {
 		}
 	case e.page.IsInts():
 		e.ints().Delete(i)
-	case e.timed.Any() && i < last: // the last takes its row, so that only one deadline moves
-		e.page.Move(last, i)
-		e.page.Delete(i+1, i+2)
-		e.timed.Fill(i, last)
 	default:
 		e.page.Delete(i, i+1)
-		e.timed.Fill(last, last)
 	}
 }
 

@@ -144,7 +144,7 @@ func fill(p *packed.Page, items []string) (n int) {
 		if len(batch) == 0 {
 			return n
 		}
-		p.InsertEach(p.Len(), batch...)
+		p.Insert(p.Len(), batch...)
 		n += len(batch)
 	}
 }

@@ -45,7 +45,8 @@ func (r *pageRow) compress(k int) {
 	}
 	var buffer thawBuffer
 	defer buffer.release()
-	if data := s2.EncodeBetter(buffer.get(), n.data); len(data) <= len(n.data)-len(n.data)/4 {
+	loose := n.data.Loosened()
+	if data := s2.EncodeBetter(buffer.get(), loose); len(data) <= len(n.data)-len(n.data)/4 && len(loose) <= overfullPage {
 		r.replace(k, slices.Clone(data), compressed)
 	} else if n.epoch == r.epoch {
 		n.heat = incompressible

@@ -66,7 +66,7 @@ func (r *pageRow) join(k int) bool {
 	}
 	joined := r.open(k).data.Clone()
 	// Text may take several times the room beside another page's stem.
-	if joined.InsertEach(joined.Len(), items...); overgrown(joined) {
+	if joined.Insert(joined.Len(), items...); overgrown(joined) {
 		return false
 	}
 	r.replace(k, joined, plain)

@@ -304,7 +304,7 @@ func TestListGivesMemoryBack(t *testing.T) {
 
 func TestCompressedPagesStaySoUnlessOverwritten(t *testing.T) {
 	var l List
-	long := strings.Repeat("x", fullPage/2-40)
+	long := strings.Repeat("\xff", fullPage/2-40) // which packs no smaller
 	for range compressFrom * 3 / 2 {
 		l.Push(nil, list.Front, long, "short", long)
 	}

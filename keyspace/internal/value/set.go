@@ -74,7 +74,8 @@ func (s *Set) read(cursor int, buffer []string) (batch []string, next int) {
 	var block packed.Block
 	if batch = buffer[:to-from]; s.page.IsInts() {
 		s.prepare(&block, len(batch), Names)
-		c := s.ints().Seek(from)
+		var c packed.IntCursor
+		c.Seek(*s.ints(), from)
 		for i := range batch {
 			batch[i] = block.Int(c.Read())
 		}

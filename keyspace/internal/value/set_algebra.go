@@ -106,7 +106,8 @@ func (o *intOperand) Start() int { return 1 }
 
 func (o *intOperand) Read(cursor int, buffer []int64) (batch []int64, next int) {
 	batch = buffer[:min(len(buffer), o.Len()+1-cursor)]
-	c := o.ints().Seek(cursor - 1)
+	var c packed.IntCursor
+	c.Seek(*o.ints(), cursor-1)
 	for i := range batch {
 		batch[i] = c.Read()
 	}
@@ -115,7 +116,11 @@ func (o *intOperand) Read(cursor int, buffer []int64) (batch []int64, next int) 
 
 func (o *intOperand) Sift(batch []int64, inside bool) []int64 {
 	var positions [table.BatchLen]int
-	o.ints().FindEach(batch, positions[:])
+	for i, n := range batch {
+		if _, found := o.ints().Search(n); !found {
+			positions[i] = -1
+		}
+	}
 	return algebra.Keep(batch, positions[:], inside)
 }
 

@@ -75,7 +75,7 @@ func newStreamPage[F StreamField](before *streamPage, base StreamID, fields []F)
 	for _, f := range fields {
 		names = append(names, packed.Text(streamField(f).Name))
 	}
-	p.items.InsertEach(0, names...)
+	p.items.Insert(0, names...)
 	return p
 }
 
@@ -172,7 +172,7 @@ func appendEntry[F StreamField](p *streamPage, id StreamID, fields []F) {
 	if p.shortcuts[len(p.shortcuts)-1] = end.shortcut(); p.count > 0 && p.count%shortcutGap == 0 {
 		p.shortcuts[p.count/shortcutGap-1] = end.shortcut()
 	}
-	p.items.InsertEach(end.row, items...)
+	p.items.Insert(end.row, items...)
 	p.heads = binary.AppendUvarint(p.heads, id.Millis-p.base.Millis)
 	p.heads = binary.AppendUvarint(p.heads, id.Seq)
 	p.heads = binary.AppendUvarint(p.heads, uint64(own))

@@ -41,8 +41,8 @@ type Value interface {
 	// Clone returns a copy with no spare room.
 	Clone() Value
 
-	// Inline returns the value's bytes, if one array holds all of it and no element has a
-	// deadline. A short array is kept in the key's record, and then no Value exists between commands.
+	// Inline returns the value's bytes, if one array holds all of it. A short
+	// array is kept in the key's record, and then no Value exists between commands.
 	Inline() (data []byte, ok bool)
 	// Load makes the value a copy of what Inline returned, or empty for nil. The
 	// engine reuses one value for this, so it should reuse its array.
@@ -65,7 +65,7 @@ type Value interface {
 	// of an element, and effects on a missing element must do nothing.
 	Freeze() Value
 
-	// Deadlines returns, in O(1), the earliest deadline of an element and the one
+	// Deadlines returns, quickly at any size, the earliest deadline of an element and the one
 	// after which no element is left. Either may be Never.
 	Deadlines() (first, last int64)
 	// Expire removes up to limit elements whose deadline is before now, noting

@@ -7,26 +7,23 @@ import (
 
 	"github.com/cinnabar/cinnabar/internal/packed"
 	"github.com/cinnabar/cinnabar/internal/ranked"
-	"github.com/cinnabar/cinnabar/internal/table"
 )
 
 // LargeZSet is the large form of a [ZSet].
 type LargeZSet = ranked.Set[string, float64]
 
-// A sorted set leaves its page past any maximum. It comes back at half of the
+// A sorted set leaves its page past either maximum. It comes back at half of the
 // members, if it then takes less than the maximum of bytes in its large form.
 const (
-	zsetPageMembers  = 128
-	zsetTimedMembers = 32 // with deadlines, which every change of rank shifts
-	zsetPageBytes    = 16 << 10
+	zsetPageMembers = 128
+	zsetPageBytes   = 16 << 10
 )
 
 // ZSet is a Redis sorted set. A member's position is its rank on the page, or
 // its id in the large form, and holds until the next write.
 type ZSet struct {
-	page      packed.Page // members and scores, in order, while large is nil
-	large     *LargeZSet
-	deadlines table.Deadlines // of the page's rows
+	page  packed.Page // members and scores, in order, while large is nil
+	large *LargeZSet
 }
 
 // ZSetOf returns a reader of a stored sorted set.
@@ -71,7 +68,7 @@ func (z *ZSet) Empty() bool { return z.Len() == 0 }
 
 // Size implements [Value].
 func (z *ZSet) Size() int {
-	size := int(unsafe.Sizeof(*z)) + cap(z.page) + z.deadlines.MemoryUsage()
+	size := int(unsafe.Sizeof(*z)) + cap(z.page)
 	if z.large != nil {
 		size += z.large.MemoryUsage()
 	}
@@ -80,7 +77,7 @@ func (z *ZSet) Size() int {
 
 // Clone implements [Value].
 func (z *ZSet) Clone() Value {
-	clone := &ZSet{page: z.page.Clone(), deadlines: z.deadlines.Clone()}
+	clone := &ZSet{page: z.page.Clone()}
 	if z.large != nil {
 		clone.large = z.large.Clone()
 	}
@@ -91,11 +88,11 @@ func (z *ZSet) Clone() Value {
 func (*ZSet) Freeze() Value { return nil }
 
 // Inline implements [Value].
-func (z *ZSet) Inline() (data []byte, ok bool) { return z.page, z.large == nil && !z.deadlines.Any() }
+func (z *ZSet) Inline() (data []byte, ok bool) { return z.page, z.large == nil }
 
 // Load implements [Value].
 func (z *ZSet) Load(data []byte) {
-	*z = ZSet{page: z.page}
+	z.large = nil
 	z.page.Load(data)
 }
 
@@ -113,6 +110,8 @@ func (z *ZSet) putEffect(at int, member string, score float64) Effect {
 // Apply implements [Value].
 func (z *ZSet) Apply(e Effect) error {
 	switch {
+	case !e.hasElementDeadline():
+		return ErrBadEffect
 	case e.Verb == Put && !math.IsNaN(e.Score()):
 		at, added := z.findOrAdd(e.Name, e.Score())
 		if !added {
@@ -136,23 +135,19 @@ func (z *ZSet) Deadlines() (first, last int64) {
 	if z.large != nil {
 		return z.large.Texts().Deadlines()
 	}
-	return z.deadlines.Bounds(z.Len())
+	return z.page.Deadlines()
 }
 
 func (z *ZSet) deadlineAt(at int) int64 {
 	if z.large != nil {
 		return z.large.Texts().Deadline(at)
 	}
-	return z.deadlines.At(at)
+	return z.page.Deadline(at)
 }
 
 func (z *ZSet) setDeadlineAt(at int, deadline int64) {
-	if z.large == nil && deadline != Never && z.Len() > zsetTimedMembers {
-		z.unpack()
-		at = z.positionOf(at)
-	}
 	if z.large == nil {
-		z.deadlines.Set(at, deadline)
+		z.page.SetDeadline(at, deadline)
 		return
 	}
 	z.large.Texts().SetDeadline(at, deadline)
@@ -163,7 +158,7 @@ func (z *ZSet) earliest() (at int) {
 	if z.large != nil {
 		return z.large.Texts().Earliest()
 	}
-	return z.deadlines.Earliest()
+	return z.page.Earliest()
 }
 
 // Expire implements [Value].

@@ -67,7 +67,7 @@ func (z *ZSet) findOrAdd(member string, score float64) (at int, added bool) {
 // insert adds a new member that has the given rank, and returns its position.
 func (z *ZSet) insert(rank int, member string, score float64) (at int) {
 	n := z.Len()
-	if z.large == nil && (n == zsetPageMembers || n >= zsetTimedMembers && z.deadlines.Any() || len(z.page)+len(member) > zsetPageBytes && n > 0) {
+	if z.large == nil && (n == zsetPageMembers || len(z.page)+len(member) > zsetPageBytes && n > 0) {
 		z.unpack()
 	}
 	if z.large != nil {
@@ -75,7 +75,6 @@ func (z *ZSet) insert(rank int, member string, score float64) (at int) {
 		return at
 	}
 	z.page.InsertKeyed(rank, packed.Text(member), packed.Float(score))
-	z.deadlines.Move(n, rank)
 	return rank
 }
 
@@ -103,7 +102,6 @@ func (z *ZSet) rescore(at int, member string, score float64) int {
 	}
 	z.page.Set(at, 1, packed.Float(score))
 	z.page.Move(at, to)
-	z.deadlines.Move(at, to)
 	return to
 }
 
@@ -120,16 +118,11 @@ func (z *ZSet) remove(j *Journal, verb Verb, at int, member string) {
 	z.undoChange(j, at)
 	j.Note(Effect{Verb: verb, Name: member})
 	if z.large == nil {
-		z.cutPage(at, at+1)
+		z.page.Delete(at, at+1)
 		return
 	}
 	z.large.Remove(at)
 	z.repack()
-}
-
-func (z *ZSet) cutPage(from, to int) {
-	z.deadlines.Cut(from, to, z.page.Len())
-	z.page.Delete(from, to)
 }
 
 // Pop removes the lowest or highest member of a set that is not empty.
@@ -181,7 +174,7 @@ func (z *ZSet) RemoveRanks(j *Journal, from, to int) int {
 
 func (z *ZSet) cutRanks(from, to int) {
 	if z.large == nil {
-		z.cutPage(from, to)
+		z.page.Delete(from, to)
 		return
 	}
 	z.large.RemoveRanks(from, to)
@@ -214,11 +207,7 @@ func (z *ZSet) unpack() {
 
 // repack moves a large set back to a page, if it has become small.
 func (z *ZSet) repack() {
-	n := z.large.Len()
-	if n > zsetPageMembers/2 {
-		return
-	}
-	if first, _ := z.Deadlines(); n <= 1 || (first == Never || n <= zsetTimedMembers/2) && z.large.MemoryUsage() < zsetPageBytes*3/4 {
+	if n := z.large.Len(); n <= 1 || n <= zsetPageMembers/2 && z.large.MemoryUsage() < zsetPageBytes*3/4 {
 		*z = *z.without(0, 0)
 	}
 }

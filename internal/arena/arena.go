@@ -111,7 +111,7 @@ func (a *Arena[M]) makeRoom(n int) int {
 		a.resize(i, n)
 		return i
 	}
-	full := min(max(32*n, minChunk, a.live/64), maxChunk)
+	full := min(max(32*n, minChunk, a.live/32), maxChunk)
 	if a.dead > 0 { // records are being replaced, and a large chunk would be copied for each few
 		full = min(full, max(a.live/8, minChunk))
 	}

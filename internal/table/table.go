@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/cinnabar/cinnabar/internal/number"
-	"github.com/cinnabar/cinnabar/internal/prefetch"
 )
 
 // A table gains its index above linearMax entries and drops it at linearAgain.
@@ -131,10 +130,6 @@ func (t *Table[K, V]) Put(key K) (id int, added bool) {
 
 // Remove removes key and reports whether it was there.
 func (t *Table[K, V]) Remove(key K) bool {
-	if t.Len() > cachedLen { // the last entry's group arrives while key is looked up
-		prefetch.Of(t.index.Home(t.hashAt(t.Len() - 1)))
-		prefetch.Text(&t.At(t.Len() - 2).Key)
-	}
 	m := t.Lookup(key)
 	if m.Entry != nil {
 		t.remove(m.Entry, m.id, m.hash)

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/cinnabar/cinnabar/internal/arena"
+	"github.com/cinnabar/cinnabar/internal/prefetch"
 	"github.com/cinnabar/cinnabar/keyspace/internal/value"
 )
 
@@ -121,6 +122,7 @@ func (st *store) sample(b *bound, spared *writtenKeys, v *victim) {
 			}
 			if v.candidates == enough {
 				st.hand.Store(uint32(arena.RefTo(i, at)))
+				prefetch.Slice(r[:min(len(r), sampleRun*(next-at), 1<<10)]) // for the next visit
 				return
 			}
 			unseen--

@@ -155,6 +155,8 @@ func (st *store) alloc(key string, n int, growing bool) place {
 	if p.rec.writeKey(key); growing {
 		st.arena.Resize(p.ref, room, n)
 	}
+	// The processor cannot follow so many shards' appends, and the next would wait at its unlock.
+	prefetch.Slice(p.rec[room:min(2*room, room+256, cap(p.rec))])
 	return p
 }
 

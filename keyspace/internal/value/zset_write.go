@@ -36,7 +36,7 @@ func (z *ZSet) Add(j *Journal, member string, score float64, incr bool, opts zse
 		return old, zset.Unchanged, nil
 	}
 	z.undoChange(j, at)
-	j.Note(z.putEffect(at, member, score))
+	j.Note(Effect{Verb: Put, Name: member, N: Stamp(z.deadlineAt(at)), M: ScoreBits(score)})
 	z.rescore(at, member, score)
 	return score, zset.Changed, nil
 }

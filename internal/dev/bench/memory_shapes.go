@@ -38,6 +38,13 @@ var (
 			must(db.HSet(key, keyspace.Field{Name: "f" + strconv.Itoa(j), Value: text}))
 		},
 		func(key string, j int, text string) command { return command{"HSET", key, "f" + strconv.Itoa(j), text} }}
+	timedHashFiller = filler{"hash with TTLs",
+		func(db *keyspace.DB, key string, j int, text string) {
+			check(db.HSetEx(key, ttl, keyspace.Field{Name: "f" + strconv.Itoa(j), Value: text}))
+		},
+		func(key string, j int, text string) command {
+			return command{"HSETEX", key, "EX", int(ttl.Seconds()), "FIELDS", 1, "f" + strconv.Itoa(j), text}
+		}}
 	zsetFiller = scoredBy("zset", func(j int) float64 { return float64(j * 37 % 100003) })
 )
 
@@ -81,6 +88,13 @@ var (
 
 func tokens(length int) wording {
 	return wording{fmt.Sprintf("%d-byte tokens", length), func(i int) string { return letters(drawsOf(i), length) }}
+}
+
+func blobs(length int) wording {
+	return wording{fmt.Sprintf("%d-byte blobs", length), func(i int) string {
+		r := drawsOf(i)
+		return string(generate(length, func(int) byte { return byte(r.Uint32()) }))
+	}}
 }
 
 func drawsOf(i int) *rand.Rand { return rand.New(rand.NewPCG(uint64(scatter(i)), uint64(i))) }
@@ -177,14 +191,14 @@ func shapeRows(b *bench) {
 func drawShape(r *rand.Rand) holding {
 	upTo := func(limit float64) int { return int(math.Pow(limit, r.Float64())) }
 	s := holding{
-		filler: oneOf(r, stringFiller, listFiller, listFiller, setFiller, setFiller, hashFiller, hashFiller, zsetFiller,
+		filler: oneOf(r, stringFiller, listFiller, listFiller, setFiller, setFiller, hashFiller, hashFiller, timedHashFiller, zsetFiller,
 			scoredBy("zset by time", func(j int) float64 { return 1.8e12 + score(j) }),
 			scoredBy("zset by price", func(j int) float64 { return math.Mod(score(j), 100_000) / 100 })),
 		length: oneOf(r, upTo(20_000), upTo(1000), oneOf(r, 128, 512)+r.IntN(2)),
 		of:     oneOf(r, wordings...),
 	}
 	if r.IntN(3) == 0 {
-		s.of = tokens(oneOf(r, 7+upTo(2000), 64+r.IntN(2)))
+		s.of = oneOf(r, tokens, tokens, blobs)(oneOf(r, 7+upTo(2000), 64+r.IntN(2)))
 	}
 	if s.name == stringFiller.name {
 		s.length = 1
@@ -193,13 +207,14 @@ func drawShape(r *rand.Rand) holding {
 }
 
 func randomShapeRows(b *bench) {
-	const drawn, shown = 24, 8
+	const drawn, shown = 60, 10
 	var all survey
 	b.row("memory at random: geometric mean", func() result {
 		for range max(drawn/b.shrink, 2) {
-			all.weigh(b, drawShape(b.rand), 500*thousand)
+			all.weigh(b, drawShape(b.rand), 400*thousand)
 		}
-		return all.mean(goal{})
+		over := each(func(s surveyed) int { return count(s.share > 1) })(all)
+		return all.mean(goal{}).noting("%d are above it", over)
 	})
 	slices.SortFunc(all, func(x, y surveyed) int { return int(1e6 * (y.share - x.share)) })
 	for _, s := range all[:min(shown, len(all))] {

@@ -86,6 +86,8 @@ var keySpecs = []spec{
 		return err3(db.IncrExFloat(c.counter, 0.5, keyspace.IncrExOptions[float64]{Max: new(2000.0)}))
 	}},
 	{"Incr", writes, "INCR $counter", func(db *database, c *call) error { return err2(db.Incr(c.counter)) }},
+	{"Incr, of a new key", writes, "INCR $dst", func(db *database, c *call) error { return err2(db.Incr(c.dst)) }},
+	{"SetBit, the first on a string", writes, "SETBIT $key 7 1", func(db *database, c *call) error { return err2(db.SetBit(c.key, 7, true)) }},
 	{"Decr", writes, "DECR $counter", func(db *database, c *call) error { return err2(db.Decr(c.counter)) }},
 	{"IncrBy", writes, "INCRBY $counter 5", func(db *database, c *call) error { return err2(db.IncrBy(c.counter, 5)) }},
 	{"DecrBy", writes, "DECRBY $counter 5", func(db *database, c *call) error { return err2(db.DecrBy(c.counter, 5)) }},

@@ -159,6 +159,9 @@ func (r *recovery) endKey() error {
 	op := &r.op
 	if len(op.held) == 0 {
 		return nil
+	} else if r.engine.bound == nil && len(op.held) == 1 && !op.shard(op.held[0]).store.arena.Wasteful() {
+		op.held = op.held[:0] // nothing reads its totals before Start
+		return nil
 	}
 	if op.settle(); r.engine.bound != nil {
 		r.engine.bound.commit(&op.growth)
@@ -202,6 +205,11 @@ func (e *Engine) Start(log Log) error {
 	if err := r.endKey(); err != nil {
 		return err
 	}
+	r.op.engine, r.op.resized = e, true
+	for i := range shardCount {
+		r.op.want(uint8(i))
+	}
+	r.op.settle()
 	e.recovery = nil
 	if log != nil {
 		e.log = &logger{Log: refusal{}} // so that it all waits in the backlog

@@ -151,7 +151,10 @@ func (a *Access) Scan(cursor uint64, count int, filter func(key string, kind val
 	e, micros := a.engine, int64(0)
 	for cursor %= end; err == nil && count > 0 && cursor < end; {
 		var position uint32
-		if e == nil || e.shards[cursor>>32].keys.Load() > 0 || e.closed.Load() {
+		if e != nil && !e.closed.Load() {
+			cursor = e.skipEmptyShards(cursor)
+		}
+		if cursor < end {
 			err = a.readShard(uint8(cursor>>32), func(op *Op, st *store) {
 				op.micros = cmp.Or(op.micros, micros) // one reading of the clock serves the whole step
 				var buffer [2 * table.BatchLen]uint32
@@ -173,7 +176,19 @@ func (a *Access) Scan(cursor uint64, count int, filter func(key string, kind val
 			cursor += 1 << 32
 		}
 	}
-	return keys, cursor % end, err
+	if cursor >= end {
+		cursor = 0
+	}
+	return keys, cursor, err
+}
+
+func (e *Engine) skipEmptyShards(cursor uint64) uint64 {
+	for i := cursor >> 32; i < shardCount; i++ {
+		if e.shards[i].keys.Load() > 0 {
+			return max(cursor, i<<32)
+		}
+	}
+	return shardCount << 32
 }
 
 // RandomKey picks a live key uniformly.

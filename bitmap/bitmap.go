@@ -52,7 +52,7 @@ type contents struct {
 // to hold that bit, even to clear it.
 //
 // Cost: O(1) where b is dense. Where it is sparse, O(log n) for n set bits, and
-// a move of at most 40 KiB. Redis: SETBIT.
+// a move of at most 80 KiB. Redis: SETBIT.
 func (b *Bitmap) SetBit(offset uint32, on bool) (was bool) {
 	if length := int(offset/8) + 1; length > int(b.length) {
 		b.growForBit(length)

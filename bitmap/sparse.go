@@ -7,7 +7,7 @@ import (
 
 // Adding a chunk to a roaring bitmap moves all the later ones, so the keys are
 // dealt out to several, partKeys to each.
-const partKeys = noKey / 32
+const partKeys = noKey / 16
 
 // sparse holds the chunks that are not blocks. A nil *sparse reads as empty.
 type sparse struct {

@@ -101,7 +101,7 @@ type Cmds interface {
 	HGet(key, name string) (val string, ok bool, err error)
 	HMGet(key string, names ...string) ([]Maybe[string], error)
 	HExists(key, name string) (ok bool, err error)
-	HStrLen(key, name string) (int, error)
+	HStrLen(key, name string) (n int, err error)
 	HLen(key string) (n int, err error)
 	HGetAll(key string) ([]Field, error)
 	HKeys(key string) ([]string, error)

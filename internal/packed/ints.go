@@ -45,23 +45,26 @@ func (s Ints) At(i int) int64 {
 
 // An IntCursor is a place among the members of an [Ints].
 type IntCursor struct {
-	ints   Ints
-	highs  bitRow
-	i, bit int
+	ints         Ints
+	highs        bitRow
+	base         uint64
+	size, i, bit int
 }
 
 // Seek puts c on member i of s, if it has one.
 func (c *IntCursor) Seek(s Ints, i int) {
 	if i < s.Len() {
-		c.ints, c.highs, c.i = s, s.highs(), i
+		c.ints, c.highs, c.base, c.size, c.i, c.bit = s, s.highs(), s.base(), s.size(), i, 0
+	}
+	if i > 0 && i < s.Len() {
 		c.bit = c.highs.nth(i, 0)
 	}
 }
 
 // Read returns the member at c, and moves to the next.
 func (c *IntCursor) Read() int64 {
-	s, size, bit := c.ints, c.ints.size(), c.highs.next(c.bit)
-	n := s.base() + uint64(bit-c.i)<<(8*size) + s.low(c.i, size)
+	bit := c.highs.next(c.bit)
+	n := c.base + uint64(bit-c.i)<<(8*c.size) + c.ints.low(c.i, c.size)
 	c.i, c.bit = c.i+1, bit+1
 	return int64(n)
 }
@@ -104,6 +107,31 @@ func (s Ints) Search(n int64) (i int, found bool) {
 		i++
 	}
 	return i, held == want
+}
+
+// FindEach sets positions[i] to that of members[i], or -1. It is quickest when they ascend.
+func (s Ints) FindEach(members []int64, positions []int) {
+	if len(members) == 0 || 16*len(members) < s.Len() || !slices.IsSorted(members) {
+		for i, n := range members {
+			at, found := s.Search(n)
+			if positions[i] = at; !found {
+				positions[i] = -1
+			}
+		}
+		return
+	}
+	var c IntCursor
+	var held int64
+	next, _ := s.Search(members[0])
+	c.Seek(s, next)
+	for i, n := range members {
+		for read := i > 0; next < s.Len() && (!read || held < n); read = true {
+			held, next = c.Read(), next+1
+		}
+		if positions[i] = -1; c.i > 0 && held == n {
+			positions[i] = next - 1
+		}
+	}
 }
 
 // suits reports whether count members may keep lows of a size, when the last of them is

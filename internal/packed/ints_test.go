@@ -32,6 +32,19 @@ func TestIntsMatchSortedSlice(t *testing.T) {
 				model = slices.Insert(model, want, n)
 			}
 		}
+		probes := []int64{centre, 0, math.MinInt64}
+		for i := 0; i < len(model); i += 1 + r.IntN(8) {
+			probes = append(probes, model[i], model[i]+1)
+		}
+		positions := make([]int, len(probes))
+		for _, probes := range [][]int64{probes, slices.Sorted(slices.Values(probes))[r.IntN(len(probes)):]} {
+			s.FindEach(probes, positions)
+			for i, n := range probes {
+				if positions[i] != slices.Index(model, n) {
+					t.Fatalf("%d is found at %d in %v", n, positions[i], model)
+				}
+			}
+		}
 		var c packed.IntCursor
 		from := r.IntN(len(model) + 1)
 		c.Seek(s, from)

@@ -116,11 +116,7 @@ func (o *intOperand) Read(cursor int, buffer []int64) (batch []int64, next int) 
 
 func (o *intOperand) Sift(batch []int64, inside bool) []int64 {
 	var positions [table.BatchLen]int
-	for i, n := range batch {
-		if _, found := o.ints().Search(n); !found {
-			positions[i] = -1
-		}
-	}
+	o.ints().FindEach(batch, positions[:])
 	return algebra.Keep(batch, positions[:], inside)
 }
 

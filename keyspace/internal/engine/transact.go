@@ -101,9 +101,7 @@ type declaration struct {
 // set copies the keys, whose slice the caller may change.
 func (d *declaration) set(scope *Scope) {
 	if d.all = scope.AllKeys; len(scope.Keys) <= 16 {
-		for _, key := range scope.Keys { // which is quicker than a bulk copy of so few
-			d.few = append(d.few, key)
-		}
+		d.few = append(d.few, scope.Keys...)
 		return
 	}
 	d.many = make(map[string]struct{}, len(scope.Keys))

@@ -11,7 +11,8 @@
 // exact. Ranks count from zero, and a range of ranks is Redis's: inclusive,
 // counted from the end when negative, and clamped. A range of scores or members
 // is an [Interval], such as AtLeast(5.0) or Between("a", "m"). Costs are given
-// for a set of n members and a result of k.
+// for a set of n members and a result of k. Members of type string may take
+// 48 GiB in all; well past that, adding one panics.
 //
 // # Writing during a walk
 //

@@ -132,20 +132,15 @@ func (op *Op) admitAfterExpiry() bool {
 		}
 		return false
 	}
-	for i := 0; i < shardCount && e.alarm.at.Load() < now; i++ {
-		s := &e.shards[i]
-		for more := s.earliest.Load() < now; more; {
-			if slices.Contains(op.held, uint8(i)) {
-				more = op.sweep(s)
-			} else {
-				more, _ = e.sweepShard(uint8(i), briefly)
-			}
-			if e.bound.admit(&op.growth) {
-				return true
-			}
+	sweep := func(index uint8) (more bool) {
+		if slices.Contains(op.held, index) {
+			return op.sweep(op.shard(index))
 		}
+		more, _ = e.sweepShard(index, briefly)
+		return more
 	}
-	return e.bound.admit(&op.growth) // the sweep may have done it
+	fits := func() bool { return e.bound.admit(&op.growth) }
+	return e.alarm.at.Load() < now && e.sweepUntil(now, sweep, fits) || fits() // the alarm's sweep may have done it
 }
 
 func (b *bound) commit(g *growth) {

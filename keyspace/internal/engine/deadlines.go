@@ -107,6 +107,19 @@ func (e *Engine) sweep() (more bool) {
 	return more
 }
 
+// sweepUntil gives each shard that has something due to sweep, again while that reports
+// more, and reports whether it stopped because there was enough.
+func (e *Engine) sweepUntil(now int64, sweep func(index uint8) (more bool), enough func() bool) bool {
+	for i := range e.shards {
+		for more := e.shards[i].earliest.Load() < now; more; {
+			if more = sweep(uint8(i)); enough() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // unswept returns the shards of op that the sweep has had to pass over.
 func (op *Op) unswept() (indexes []uint8) {
 	for _, index := range op.held {

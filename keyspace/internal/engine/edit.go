@@ -111,10 +111,14 @@ func (k *Key) EndEdit(outcome Outcome) {
 		v = replacement
 	}
 	data, flat := v.Inline()
+	limit := value.InlineMax
+	if !ed.inScratch {
+		limit /= 2 // so that a value at the limit does not go back and forth
+	}
 	switch {
 	case v.Empty():
 		k.drop(removalFor(outcome))
-	case flat && len(data) <= value.InlineMax/2, flat && len(data) <= value.InlineMax && ed.inScratch: // so that one at the limit does not go back and forth
+	case flat && len(data) <= limit:
 		var entry Entry
 		entry.Form, entry.Inline, entry.deadline = ed.form, data, k.entry.deadline
 		first, last := v.Deadlines()

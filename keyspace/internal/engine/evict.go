@@ -64,12 +64,12 @@ func (e *Engine) sweepForRoom() (swept bool) {
 	if e.alarm.at.Load() >= now || b.swept.Load() == now {
 		return false
 	}
-	for i := range e.shards {
-		for more := e.shards[i].earliest.Load() < now; more; {
-			if more, _ = e.sweepShard(uint8(i), (*shard).lockIfFree); b.bytes.Load() <= b.max {
-				return true
-			}
-		}
+	sweep := func(index uint8) (more bool) {
+		more, _ = e.sweepShard(index, (*shard).lockIfFree)
+		return more
+	}
+	if e.sweepUntil(now, sweep, func() bool { return b.bytes.Load() <= b.max }) {
+		return true
 	}
 	b.swept.Store(now)
 	return false

@@ -10,6 +10,7 @@ const (
 	splitAt  = 4000 // a full segment with more ids than this splits instead of growing
 	mergeAt  = splitAt / 2
 	maxDepth = 24
+	few      = 32 // ids that cost little even if they all have one home
 )
 
 // Loads are ids for each 8 groups, which take 256 bytes.
@@ -40,11 +41,11 @@ type Index struct {
 	groups    uint32 // in all the segments
 	deepest   uint32 // segments that have one slot
 	roomy     bool
-	widest    uint64  // the most groups that any segment would have at depth 0
+	widest    uint64  // no fewer groups than any segment would have at depth 0
 	only      []Group // of the segment, if there is just one, which saves another miss
 }
 
-// survey follows a change of segments.
+// survey follows a change of the directory, or of its only segment.
 func (x *Index) survey() {
 	if x.widest, x.only = 0, nil; len(x.directory) == 1 {
 		x.only = x.directory[0].groups
@@ -125,9 +126,13 @@ func (x *Index) segments(yield func(run []segment) bool) {
 	}
 }
 
-func fill(run []segment, s segment) {
+// fill gives s a run of slots.
+func (x *Index) fill(run []segment, s segment) {
 	for i := range run {
 		run[i] = s
+	}
+	if x.widest = max(x.widest, uint64(len(s.groups))<<s.depth); len(x.directory) == 1 {
+		x.survey()
 	}
 }
 
@@ -188,7 +193,6 @@ func (x *Index) Insert(hash uint64, id int, hashOf HashOf) {
 	s := x.counted(hash)
 	for int(s.n) >= capacity(len(s.groups)) {
 		x.grow(*s, hash, hashOf)
-		x.survey()
 		s = x.counted(hash)
 	}
 	s.insert(hash, uint32(id))
@@ -243,9 +247,8 @@ func (x *Index) Remove(hash uint64, id int, hashOf HashOf) {
 	}
 	s.n--
 	x.n--
-	if 8*(int(s.n)+2) < len(s.groups)*int(x.policy().sparse) || s.n == 0 {
+	if 8*(int(s.n)+2) < len(s.groups)*int(x.policy().sparse) && (s.n <= few || s.n%16 == 0 && !s.bunched()) || s.n == 0 {
 		x.shrink(hash, hashOf)
-		x.survey()
 	}
 }
 
@@ -256,8 +259,7 @@ func (x *Index) Clone() Index {
 	for run := range clone.segments {
 		s := run[0]
 		s.groups = slices.Clone(s.groups)
-		fill(run, s)
+		clone.fill(run, s)
 	}
-	clone.survey()
 	return clone
 }

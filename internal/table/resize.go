@@ -1,5 +1,7 @@
 package table
 
+import "math/bits"
+
 // grow enlarges s, the segment of hash, or splits it in two.
 func (x *Index) grow(s segment, hash uint64, hashOf HashOf) {
 	load := x.policy().grown
@@ -27,8 +29,8 @@ func (x *Index) grow(s segment, hash uint64, hashOf HashOf) {
 	}
 	x.groups += uint32(len(halves[0].groups) + len(halves[1].groups) - len(s.groups))
 	run := x.run(hash)
-	fill(run[:len(run)/2], halves[0])
-	fill(run[len(run)/2:], halves[1])
+	x.fill(run[:len(run)/2], halves[0])
+	x.fill(run[len(run)/2:], halves[1])
 	if len(run) == 2 {
 		x.deepest += 2
 	}
@@ -41,7 +43,8 @@ func (x *Index) shrink(hash uint64, hashOf HashOf) {
 	for ; depth > 0; depth-- {
 		width := len(x.directory) >> depth
 		buddy := &x.directory[slot&-width^width]
-		if buddy.depth != depth || n+int(buddy.n) > mergeAt {
+		lopsided := max(n, int(buddy.n)) > 2*min(n, int(buddy.n))+few
+		if buddy.depth != depth || n+int(buddy.n) > mergeAt || lopsided || buddy.bunched() {
 			break
 		}
 		if n += int(buddy.n); width == 1 {
@@ -57,6 +60,21 @@ func (x *Index) shrink(hash uint64, hashOf HashOf) {
 	}
 }
 
+// bunched reports whether an eighth of s has far more than its share of the ids, as while
+// a scan deletes them. In a smaller segment they would crowd into a few homes.
+func (s *segment) bunched() bool {
+	for part := range 8 {
+		n := 0
+		for _, g := range s.groups[len(s.groups)*part/8 : len(s.groups)*(part+1)/8] {
+			n += bits.OnesCount64(uint64(used(g.control)))
+		}
+		if n > int(s.n)/6+few {
+			return true
+		}
+	}
+	return false
+}
+
 // rebuild moves the ids of the segments in slots to s, which takes their place.
 func (x *Index) rebuild(slots []segment, s segment, hashOf HashOf) {
 	for i := 0; i < len(slots); i += len(x.directory) >> slots[i].depth {
@@ -64,7 +82,7 @@ func (x *Index) rebuild(slots []segment, s segment, hashOf HashOf) {
 		x.groups -= uint32(len(slots[i].groups))
 	}
 	x.groups += uint32(len(s.groups))
-	fill(slots, s)
+	x.fill(slots, s)
 }
 
 // resizeDirectory doubles or halves the directory.
@@ -79,6 +97,7 @@ func (x *Index) resizeDirectory(size int) {
 		}
 	}
 	x.directory = resized
+	x.survey()
 }
 
 // rehash visits every id with its hash.

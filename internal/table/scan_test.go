@@ -92,3 +92,17 @@ func TestScanSurvivesAVisitorThatWrites(t *testing.T) {
 		}
 	}
 }
+
+// Such a scan leaves the ids in one narrow range of positions.
+func TestATableStaysEvenWhileAScanEmptiesIt(t *testing.T) {
+	tab := upTo(40_000)
+	for cursor := uint64(0); tab.Len() > 400; {
+		cursor = tab.Scan(cursor, 200, func(id int) { tab.Remove(tab.At(id).Key) })
+		if tab.Len() < 6000 && tab.Displaced() > 0.25 {
+			t.Fatalf("of %d ids, %.0f%% are away from home", tab.Len(), 100*tab.Displaced())
+		}
+	}
+	if err := tab.Check(); err != nil {
+		t.Fatal(err)
+	}
+}

@@ -175,13 +175,29 @@ func TestATextThatNobodyHoldsIsOverwrittenWhereItLies(t *testing.T) {
 	}
 }
 
-// The segments differ in depth just as they start to split.
 func TestTextsDrawsEachEntryAsOften(t *testing.T) {
-	const n, draws = 9200, 60
 	var texts table.Texts
-	for i := range n {
-		texts.Add(fmt.Sprint(i), table.Value{})
+	add := func(n int) {
+		for i := texts.Len(); i < n; i++ {
+			texts.Add(fmt.Sprint(i), table.Value{})
+		}
 	}
+	add(9200) // the segments differ in depth just as they start to split
+	drawsEvenly(t, &texts)
+	add(80_000)
+	for cursor := uint64(0); texts.Len() > 3000; { // which leaves most positions empty
+		var ids []uint32
+		ids, cursor = texts.Scan(nil, cursor, 100)
+		for _, id := range ids {
+			texts.Remove(int(id))
+		}
+	}
+	drawsEvenly(t, &texts)
+}
+
+func drawsEvenly(t *testing.T, texts *table.Texts) {
+	const draws = 60
+	n := texts.Len()
 	counts := map[int]float64{}
 	for range n * draws {
 		counts[texts.Random()]++
@@ -190,7 +206,7 @@ func TestTextsDrawsEachEntryAsOften(t *testing.T) {
 	for _, count := range counts {
 		chiSquare += (count - draws) * (count - draws) / draws
 	}
-	if deviations := (chiSquare - n) / math.Sqrt(2*n); len(counts) != n || deviations > 6 {
+	if deviations := (chiSquare - float64(n)) / math.Sqrt(2*float64(n)); len(counts) != n || deviations > 6 {
 		t.Errorf("%d of %d were drawn, and chi-square is %.1f deviations too high", len(counts), n, deviations)
 	}
 }

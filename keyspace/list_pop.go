@@ -127,6 +127,7 @@ func moveItem(op *engine.Op, src, dst string, from, to list.End) (Maybe[string],
 		val := l.Pop(j, from)
 		if src == dst { // within one edit, so that the key and its deadline stay
 			l.Push(j, to, val)
+			op.Move()
 		}
 		return maybe(val, true), nil
 	})

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/cinnabar/cinnabar/keyspace"
+	"github.com/cinnabar/cinnabar/list"
 )
 
 // fill sets keys until db refuses one, and returns how many it took.
@@ -53,6 +54,39 @@ func TestAFullDBRefusesOnlyGrowth(t *testing.T) {
 	check(db.FlushDB())
 	if again := fill(t, db, "k", 0); again < n {
 		t.Errorf("a flushed DB takes %d keys, and took %d", again, n)
+	}
+}
+
+func TestAFullDBTakesOverwritesThatAreNoLonger(t *testing.T) {
+	const maxMemory = 2 << 20
+	for _, n := range []int{50, 2000} {
+		for _, size := range []int{10, 100} {
+			db := newDB(t, keyspace.Options{MaxMemory: maxMemory})
+			old, next := strings.Repeat("a", size), strings.Repeat("b", size)
+			for i := range n {
+				check(db.Set(name("flag", i), "no", 0))
+				must(db.HSet("hash", keyspace.Field{Name: name("f", i), Value: old}))
+				must(db.RPush("list", old))
+				must(db.ZAdd("zset", keyspace.Z{Member: name("m", i), Score: 1}))
+			}
+			fill(t, db, "k", 0)
+			for i := range n {
+				check(db.Set(name("flag", i), "1", 0))
+			}
+			equal(t, "Incr", must(db.Incr("flag0")), 2)
+			for i := range n {
+				equal(t, "HMGet", must(db.HMGet("hash", name("f", i)))[0].Value, old) // which lends it
+				must(db.HSet("hash", keyspace.Field{Name: name("f", i), Value: next}))
+				check(db.LSet("list", i, next))
+				_, _, err := db.LMove("list", "list", list.Front, list.Back)
+				check(err)
+				must(db.ZIncrBy("zset", name("m", i), 0.1))
+			}
+			wantErr(t, "a longer HSet", errOf(db.HSet("hash", keyspace.Field{Name: "f0", Value: noise(0, 20_000)})), keyspace.ErrOutOfMemory)
+			if used := db.Stats().Bytes; used > maxMemory+reserve(maxMemory) {
+				t.Errorf("%d of %d bytes: the DB takes %d", n, size, used)
+			}
+		}
 	}
 }
 

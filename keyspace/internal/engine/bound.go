@@ -40,10 +40,19 @@ type weight struct{ bytes, fixed int64 }
 type growth struct {
 	weight
 	reserved int64 // already added to the bound's fixed
-	adds     bool  // whether the current command has done more than remove
+	did      deed  // the most that the current command has done
 	moves    bool  // whether the Op may use the reserve
 	written  writtenKeys
 }
+
+// A deed says how far past the bound a command may go.
+type deed uint8
+
+const (
+	removed deed = iota // it is never refused
+	swapped             // for what is no longer, which storage may still need some slack for: half the reserve
+	added
+)
 
 // writtenKeys are the evictable keys that an Op has written, by hash. They must fit
 // all at once, since its eviction spares them.
@@ -92,11 +101,11 @@ func (op *Op) Move() { op.growth.moves = op.engine.bound != nil }
 // admit returns ErrOutOfMemory if nothing could make room for op's last command.
 func (op *Op) admit() error {
 	g := &op.growth
-	if !g.adds {
+	if g.did == removed {
 		return nil
 	}
 	fits := op.engine.bound.admit(g) || op.admitAfterExpiry()
-	if g.adds = false; !fits {
+	if g.did = removed; !fits {
 		return ErrOutOfMemory
 	}
 	return nil
@@ -106,6 +115,8 @@ func (b *bound) admit(g *growth) bool {
 	limit := b.max
 	if g.moves {
 		limit = max(limit, b.loaded) + b.reserve()
+	} else if g.did == swapped {
+		limit += b.reserve() / 2
 	}
 	for g.fixed > g.reserved {
 		fixed := b.fixed.Load()

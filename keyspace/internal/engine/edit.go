@@ -15,6 +15,7 @@ type edit struct {
 	inScratch        bool
 	undoable         bool // the journal's setting, outside the edit
 	effects, changes int  // where the journal was
+	swaps            int
 	firstUndo        int
 }
 
@@ -66,7 +67,7 @@ func (k *Key) beginEdit(form value.Form) value.Value {
 		}
 		j.Note(heading)
 	}
-	ed.changes = j.Changes
+	ed.changes, ed.swaps = j.Changes, j.Swaps
 	return ed.value
 }
 
@@ -93,7 +94,7 @@ const (
 // changed. It deletes a collection that is now empty.
 func (k *Key) EndEdit(outcome Outcome) {
 	op, j := k.op, &k.op.journal
-	ed, v, adds := &op.edit, op.edit.value, op.growth.adds
+	ed, v, did := &op.edit, op.edit.value, op.growth.did
 	ed.value, j.Undoable = nil, ed.undoable
 	if j.Changes == ed.changes || ed.inScratch && (outcome == Failed || k.at.rec == nil && v.Empty()) {
 		j.Effects = j.Effects[:ed.effects]
@@ -136,8 +137,13 @@ func (k *Key) EndEdit(outcome Outcome) {
 		}
 	}
 	if op.engine.bound != nil {
-		if op.growth.adds = adds || outcome == Edited; outcome == Shrunk {
+		switch op.growth.did = did; {
+		case outcome == Shrunk:
 			op.Move()
+		case outcome == Edited && j.Swaps-ed.swaps == j.Changes-ed.changes:
+			op.growth.did = max(did, swapped)
+		case outcome == Edited:
+			op.growth.did = added
 		}
 		k.use()
 	}

@@ -1,6 +1,9 @@
 package engine
 
-import "github.com/cinnabar/cinnabar/keyspace/internal/value"
+import (
+	"github.com/cinnabar/cinnabar/internal/number"
+	"github.com/cinnabar/cinnabar/keyspace/internal/value"
+)
 
 // This file has the primitives that change a key as a whole.
 
@@ -20,7 +23,10 @@ func (k *Key) PutText(text string, deadline int64) error {
 
 func (k *Key) putText(text string, deadline int64) {
 	entry, s := Entry{deadline: deadline}, &plain
-	if entry.SetText(&k.op.counter, text); entry.Box != nil {
+	// A counter saves the first Incr a conversion, but must not make a full DB refuse a Set.
+	if n, ok := number.ParseInt(text); ok && (k.at.rec == nil || max(len(text), len(k.entry.Inline)) >= len(k.op.counter)) {
+		entry.SetCounter(&k.op.counter, n)
+	} else if entry.SetText(text); entry.Box != nil {
 		s = &summary{never, never, entry.Box.Size()}
 	}
 	k.replace(&entry, s)
@@ -31,10 +37,12 @@ func (k *Key) PutCounter(n, deadline int64) error {
 	if err := k.Fits(0); err != nil {
 		return err
 	}
-	k.exists()
+	existed, did := k.exists(), k.op.growth.did
 	entry := Entry{deadline: deadline}
 	entry.SetCounter(&k.op.counter, n)
-	k.replace(&entry, &plain)
+	if k.replace(&entry, &plain); existed && k.op.engine.bound != nil {
+		k.op.growth.did = max(did, swapped)
+	}
 	k.op.journal.Note(value.Effect{Verb: value.PutCounter, Name: k.name, N: value.Stamp(deadline), M: n})
 	return nil
 }
@@ -97,7 +105,7 @@ func (k *Key) SetDeadline(deadline int64) {
 	} else {
 		k.remember()
 		k.annotate(deadline, &summary)
-		k.op.growth.adds = true
+		k.op.growth.did = added
 	}
 	k.op.journal.Note(value.Effect{Verb: value.SetDeadline, Name: k.name, N: value.Stamp(deadline)})
 }
@@ -133,7 +141,7 @@ func (k *Key) transfer(dst *Key, verb value.Verb) error {
 func (k *Key) replace(entry *Entry, s *summary) {
 	k.remember()
 	if k.place(entry, s); k.op.engine.bound != nil && k.at.rec != nil {
-		k.op.growth.adds = true
+		k.op.growth.did = added
 		k.use()
 	}
 }

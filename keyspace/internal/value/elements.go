@@ -139,7 +139,9 @@ func (e *elements) overwrite(j *Journal, i int, name string, c content) (positio
 		return e.setContent(i, name, c)
 	}
 	before, inverse := e.layout(), e.whole(j, i, name)
-	i = e.setContent(i, name, c)
+	if i = e.setContent(i, name, c); c.IsInt || len(c.Text) <= len(inverse.Text) {
+		j.Swapped()
+	}
 	e.undo(j, inverse, before)
 	return i
 }

@@ -7,6 +7,7 @@ import "github.com/cinnabar/cinnabar/internal/packed"
 // changes nothing calls neither. A nil Journal records nothing.
 type Journal struct {
 	Changes  int  // counts the calls of Note
+	Swaps    int  // counts those that Swapped was told of
 	Listened bool // whether anything wants the effects
 	Undoable bool // whether anything wants the undos
 
@@ -28,6 +29,13 @@ func (j *Journal) Note(e Effect) {
 		if j.Changes++; j.Listened {
 			j.Effects = e.Append(j.Effects)
 		}
+	}
+}
+
+// Swapped says that a change only put something in place of what was at least as long.
+func (j *Journal) Swapped() {
+	if j != nil {
+		j.Swaps++
 	}
 }
 
@@ -80,7 +88,7 @@ func (j *Journal) RollBack(v Value, from int) {
 
 // Reset makes j ready for another command.
 func (j *Journal) Reset() {
-	j.Changes = 0
+	j.Changes, j.Swaps = 0, 0
 	if j.Effects = j.Effects[:0]; cap(j.Effects) > 16<<10 {
 		j.Effects = nil
 	}

@@ -239,7 +239,10 @@ func (l *List) Set(j *Journal, i int, item string) bool {
 		if j.Undoing() {
 			var old packed.Cursor
 			old.Seek(*p, row, 0)
-			j.Undo(Effect{Verb: Overwrite, Text: old.String(), N: int64(i)})
+			was := old.String()
+			if j.Undo(Effect{Verb: Overwrite, Text: was, N: int64(i)}); len(item) <= len(was) {
+				j.Swapped()
+			}
 		}
 		p.Set(row, 0, packed.Text(item))
 	})

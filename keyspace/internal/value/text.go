@@ -6,17 +6,14 @@ import (
 	"unsafe"
 
 	"github.com/cinnabar/cinnabar/internal/arena"
-	"github.com/cinnabar/cinnabar/internal/number"
 )
 
 // textInlineMax is the length of the longest string that is stored with its key.
 const textInlineMax = 1023
 
-// SetText makes a zero Stored hold text. Inline points into text, or into room if it spells an integer.
-func (s *Stored) SetText(room *[8]byte, text string) {
-	if n, ok := number.ParseInt(text); ok {
-		s.SetCounter(room, n)
-	} else if len(text) <= textInlineMax {
+// SetText makes a zero Stored hold text, into which Inline points.
+func (s *Stored) SetText(text string) {
+	if len(text) <= textInlineMax {
 		s.Form, s.Inline = TextForm, readOnly(text)
 	} else {
 		s.Form, s.Box = LongForm, &Text{text: strings.Clone(text)}

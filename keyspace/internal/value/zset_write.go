@@ -37,6 +37,7 @@ func (z *ZSet) Add(j *Journal, member string, score float64, incr bool, opts zse
 	}
 	z.undoChange(j, at)
 	j.Note(Effect{Verb: Put, Name: member, N: Stamp(z.deadlineAt(at)), M: ScoreBits(score)})
+	j.Swapped()
 	z.rescore(at, member, score)
 	return score, zset.Changed, nil
 }

@@ -127,8 +127,8 @@ func (a *Arena[M]) makeRoom(n int) int {
 		a.expected = 0
 	}
 	share := a.live / 8
-	if n > minGrowth/4 { // a copy for every few large records costs little beside writing them
-		share = min(share, 2*n)
+	if n > minGrowth/4 { // large records pack no tighter than a server's, so they can spare less room
+		share = min(share, max(2*n, a.live/48))
 	}
 	step := max(n, a.expected-a.live, share, minGrowth+min(a.dead, minWaste)) // room for the waste too, if it has any
 	a.resize(i, min(len(a.chunks[i].Data)+step, full))

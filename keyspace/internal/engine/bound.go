@@ -50,7 +50,7 @@ type deed uint8
 
 const (
 	removed deed = iota // it is never refused
-	swapped             // for what is no longer, which storage may still need some slack for: half the reserve
+	swapped             // nothing got longer, but storage needs slack: it may use half the reserve
 	added
 )
 

@@ -190,8 +190,8 @@ func (e *elements) setContent(i int, name string, c content) int {
 	return i
 }
 
-// setDeadlineAt changes the deadline at position i, and returns that element's position.
-func (e *elements) setDeadlineAt(i int, deadline int64) int {
+// setDeadlineAt changes the deadline at position i. The element may move.
+func (e *elements) setDeadlineAt(i int, deadline int64) {
 	if deadline != Never && e.page.IsInts() { // which have no room for one
 		if name := e.nameAt(i); e.Len() > maxPackedMembers {
 			e.unpack(false)
@@ -200,10 +200,10 @@ func (e *elements) setDeadlineAt(i int, deadline int64) int {
 		e.spellInts()
 	}
 	if e.large != nil {
-		return e.large.SetDeadline(i, deadline)
+		e.large.SetDeadline(i, deadline)
+	} else {
+		e.page.SetDeadline(i, deadline)
 	}
-	e.page.SetDeadline(i, deadline)
-	return i
 }
 
 // tidy ends a primitive that may have wasted room in a table.

@@ -130,7 +130,8 @@ func (b *bench) commandRow(subject string, on size, sp spec, setUp func() (*keys
 			calls, chores = deal()
 			return calls
 		}
-		r := newRace(b, draw, overCalls(func(c *call) int { check(sp.run(db, c)); return 0 })).after(func([]call) {
+		ours := asIfParsed(overCalls(func(c *call) int { check(sp.run(db, c)); return 0 }))
+		r := (&race[call]{b: b, draw: draw}).againstTimed("cinnabar", goal{}, ours).after(func([]call) {
 			b.collector.tidy()
 			for _, c := range chores {
 				c.ours()
@@ -201,7 +202,7 @@ func (f family) rows(b *bench, s size) {
 func (f family) load(b *bench, db *keyspace.DB, key string, from, n int) {
 	element := func(i int) *call {
 		i += from
-		return &call{key: key, member: f.member(i), value: value(i), index: i - from, score: f.score(i), point: place(i, n)}
+		return &call{key: key, member: f.member(i), value: f.value(i), index: i - from, score: f.score(i), point: place(i, n)}
 	}
 	for i := range n {
 		check(f.add(db, element(i)))

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/gammazero/deque"
 )
@@ -44,24 +43,4 @@ func listRows(b *bench, s size) {
 			return sum
 		}).run()
 	})
-}
-
-// packedListRows time point commands on lists of one page, of many, and of compressed ones.
-func packedListRows(b *bench, of wording) {
-	f := listFamily.with("packed list of "+of.name, shape{of.text, score}, "LIndex", "LRange", "LSet", "LPush", "RPush", "LPop", "RPop")
-	ofMembers := func(line string, run func(*database, *call) error) (string, func(*database, *call) error) {
-		return strings.Replace(line, "$value", "$member", 1), func(db *database, c *call) error {
-			c.value = c.member
-			return run(db, c)
-		}
-	}
-	f.line, f.add = ofMembers(f.line, f.add)
-	for i := range f.specs {
-		sp := &f.specs[i]
-		sp.line, sp.run = ofMembers(sp.line, sp.run)
-	}
-	for _, s := range []size{hundred, 2 * thousand, untunedSize} {
-		f.rows(b, s)
-		b.flushServers()
-	}
 }

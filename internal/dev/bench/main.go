@@ -11,6 +11,7 @@
 //   - commands: every command on 10, 100, 1k and 1M elements, beside the servers
 //   - layers: the same work through a DB, a log, a Tx, a Batch and a server
 //   - pauses: the longest waits at 10M elements and in snapshots, and the collector
+//   - packed: point commands on each packed shape, beside the servers
 //   - untuned: unusual inputs
 //
 // These run only when named:

@@ -35,18 +35,20 @@ var (
 		func(key string, _ int, text string) command { return command{"SADD", key, text} }}
 	hashFiller = filler{"hash",
 		func(db *keyspace.DB, key string, j int, text string) {
-			must(db.HSet(key, keyspace.Field{Name: "f" + strconv.Itoa(j), Value: text}))
+			must(db.HSet(key, keyspace.Field{Name: fieldName(j), Value: text}))
 		},
-		func(key string, j int, text string) command { return command{"HSET", key, "f" + strconv.Itoa(j), text} }}
+		func(key string, j int, text string) command { return command{"HSET", key, fieldName(j), text} }}
 	timedHashFiller = filler{"hash with TTLs",
 		func(db *keyspace.DB, key string, j int, text string) {
-			check(db.HSetEx(key, ttl, keyspace.Field{Name: "f" + strconv.Itoa(j), Value: text}))
+			check(db.HSetEx(key, ttl, keyspace.Field{Name: fieldName(j), Value: text}))
 		},
 		func(key string, j int, text string) command {
-			return command{"HSETEX", key, "EX", int(ttl.Seconds()), "FIELDS", 1, "f" + strconv.Itoa(j), text}
+			return command{"HSETEX", key, "EX", int(ttl.Seconds()), "FIELDS", 1, fieldName(j), text}
 		}}
 	zsetFiller = scoredBy("zset", func(j int) float64 { return float64(j * 37 % 100003) })
 )
+
+func fieldName(j int) string { return "f" + strconv.Itoa(j) }
 
 func scoredBy(name string, score func(j int) float64) filler {
 	return filler{name,
@@ -71,18 +73,19 @@ var (
 			1_800_000_000_000+int64(i)*13, oneOf(r, "info", "info", "info", "warn"), oneOf(r, "orders", "carts", "users", "search"),
 			r.IntN(100_000), oneOf(r, 200, 200, 200, 404, 500), r.IntN(900), r.IntN(50_000))
 	}}
+	uuids = wording{"UUIDs", func(i int) string {
+		r := drawsOf(i)
+		return fmt.Sprintf("%08x-%04x-4%03x-a%03x-%012x", r.Uint32(), r.IntN(1<<16), r.IntN(1<<12), r.IntN(1<<12), r.Int64N(1<<48))
+	}}
+	addresses = wording{"e-mail addresses", func(i int) string {
+		r := drawsOf(i)
+		return fmt.Sprintf("%s%d@%s", letters(r, 3+r.IntN(12)), i, oneOf(r, "example.com", "mail.example.org", "example.net"))
+	}}
 	wordings = []wording{
 		accountNames, shortIDs, logLines,
 		{"serial numbers", func(i int) string { return strconv.Itoa(i % 30_000) }},
 		{"19-digit ids", func(i int) string { return strconv.FormatInt(1e18+drawsOf(i).Int64N(8e18), 10) }},
-		{"UUIDs", func(i int) string {
-			r := drawsOf(i)
-			return fmt.Sprintf("%08x-%04x-4%03x-a%03x-%012x", r.Uint32(), r.IntN(1<<16), r.IntN(1<<12), r.IntN(1<<12), r.Int64N(1<<48))
-		}},
-		{"e-mail addresses", func(i int) string {
-			r := drawsOf(i)
-			return fmt.Sprintf("%s%d@%s", letters(r, 3+r.IntN(12)), i, oneOf(r, "example.com", "mail.example.org", "example.net"))
-		}},
+		uuids, addresses,
 	}
 )
 

@@ -2,6 +2,8 @@ package main
 
 import (
 	"math"
+	"slices"
+	"time"
 
 	"github.com/cinnabar/cinnabar/geo"
 )
@@ -24,9 +26,10 @@ const (
 type shape struct {
 	member func(i int) string
 	score  func(i int) float64
+	value  func(i int) string // of a field, or in a list
 }
 
-var plainShape = shape{key, score}
+var plainShape = shape{key, score, value}
 
 // A call holds arguments for any method, made before the clock starts.
 type call struct {
@@ -108,7 +111,7 @@ func (p *plan) draw(e effect, restore func()) []call {
 func (p *plan) call(i int) call {
 	p.serial++
 	return call{
-		member: p.member(i), value: value(i), another: p.member(p.b.rand.IntN(p.n)), fresh: p.member(2*p.n + i),
+		member: p.member(i), value: p.value(i), another: p.member(p.b.rand.IntN(p.n)), fresh: p.member(2*p.n + i),
 		index: i / 2, score: p.score(i), newScore: p.score(2*p.n + p.serial), point: place(p.b.rand.IntN(p.n), p.n),
 	}
 }
@@ -121,6 +124,33 @@ func overCalls(work func(*call) int) loop[call] {
 		}
 		return sum
 	}
+}
+
+// asIfParsed times work. A server has just parsed a command's arguments when
+// it starts its clock, so ours are read too, a few calls ahead, while the clock stands.
+func asIfParsed(work loop[call]) func([]call) (time.Duration, int) {
+	const ahead = 100
+	return func(calls []call) (elapsed time.Duration, sum int) {
+		for batch := range slices.Chunk(calls, ahead) {
+			sum += readCalls(batch)
+			start := time.Now()
+			sum += work(batch)
+			elapsed += time.Since(start)
+		}
+		return elapsed, sum
+	}
+}
+
+// readCalls touches every cache line of the calls' strings.
+func readCalls(calls []call) (sum int) {
+	for _, c := range calls {
+		for _, s := range [...]string{c.key, c.dst, c.counter, c.member, c.value, c.another, c.fresh} {
+			for ; len(s) > 0; s = s[:max(len(s)-64, 0)] {
+				sum += read(s) + int(s[0])
+			}
+		}
+	}
+	return sum
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

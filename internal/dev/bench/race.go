@@ -47,13 +47,21 @@ func newRace[T any](b *bench, draw func() []T, ours loop[T]) *race[T] {
 }
 
 func (r *race[T]) against(name string, g goal, work loop[T]) *race[T] {
+	return r.againstTimed(name, g, func(inputs []T) (time.Duration, int) {
+		start := time.Now()
+		sum := work(inputs)
+		return time.Since(start), sum
+	})
+}
+
+// againstTimed is against for work that reads the clock itself.
+func (r *race[T]) againstTimed(name string, g goal, work func(inputs []T) (elapsed time.Duration, sum int)) *race[T] {
 	ours := len(r.entrants) == 0
 	run := func(inputs []T) (elapsed time.Duration, sum int) {
 		pprof.Do(context.Background(), pprof.Labels("entrant", name), func(context.Context) {
 			owed := r.b.collector.meter()
-			busy, start := processTime(), time.Now()
-			sum = work(inputs)
-			elapsed = time.Since(start)
+			busy := processTime()
+			elapsed, sum = work(inputs)
 			if ours && elapsed > 5*time.Millisecond {
 				r.cores = append(r.cores, float64(processTime()-busy)/float64(elapsed))
 			}

@@ -11,7 +11,7 @@ var (
 	weighted    = keyspace.ZCombineOptions{Weights: []float64{2, 3}, Aggregate: zset.Max}
 	nearestFive = keyspace.GeoSearchOptions{Order: keyspace.NearestFirst, Count: 5}
 
-	tiedShape = shape{key, func(int) float64 { return 0 }}
+	tiedShape = shape{key, func(int) float64 { return 0 }, value}
 )
 
 func entry(member string, score float64) keyspace.Z { return keyspace.Z{Member: member, Score: score} }

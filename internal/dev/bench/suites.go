@@ -9,7 +9,7 @@ import (
 // filtered run pays only for its rows, and they are freed when it returns.
 type group = func(*bench)
 
-var fullRun = []string{"speed", "bounded", "durable", "memory", "commands", "layers", "pauses", "untuned"}
+var fullRun = []string{"speed", "bounded", "durable", "memory", "commands", "packed", "layers", "pauses", "untuned"}
 
 var suites = map[string][]group{
 	"speed": slices.Concat(
@@ -26,6 +26,7 @@ var suites = map[string][]group{
 	"durable":    {durableWriteRows, durableReadRow, snapshotRow, reopenRows, logSizeRows, queueRows},
 	"memory":     append(over(sketchMemoryRow, ten, thousand, million), shapeRows, randomShapeRows, memoryRows, streamMemoryRows, releaseRows, allocationRows),
 	"commands":   commandSuite(),
+	"packed":     packedSuite(),
 	"layers":     {layerRows, backlogRows},
 	"pauses":     slices.Concat([]group{collectorRow, expiryRows, snapshotPauseRows, compactionPauseRows, editRows}, over(scaleRows, keyContainers...)),
 	"untuned":    untunedSuite(),
@@ -55,8 +56,7 @@ func untunedSuite() (groups []group) {
 	for _, f := range untunedFamilies {
 		groups = append(groups, over(f.rows, ten, untunedSize)...)
 	}
-	return slices.Concat(groups, over(packedListRows, shortIDs, logLines), over(packedZSetRows, accountNames, tokens(100)),
-		over(untunedBoardRows, untunedBoards...), []group{integerBoardRows, skewedKeyRows, cityRows})
+	return slices.Concat(groups, over(untunedBoardRows, untunedBoards...), []group{integerBoardRows, skewedKeyRows, cityRows})
 }
 
 func structureSuite() (groups []group) {

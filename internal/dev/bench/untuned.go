@@ -17,10 +17,10 @@ const untunedSize = 200 * thousand
 var (
 	longTemplate = strings.Repeat("https://example.com/", 9) + strings.Repeat("0", 20)
 
-	ascendingShape = shape{key, func(i int) float64 { return 1.7e12 + float64(i) }}
-	longShape      = shape{func(i int) string { return numbered(longTemplate, i) }, score}
-	longTiedShape  = shape{longShape.member, tiedShape.score}
-	integerShape   = shape{integerID, score}
+	ascendingShape = shape{key, func(i int) float64 { return 1.7e12 + float64(i) }, value}
+	longShape      = shape{func(i int) string { return numbered(longTemplate, i) }, score, value}
+	longTiedShape  = shape{longShape.member, tiedShape.score, value}
+	integerShape   = shape{integerID, score, value}
 )
 
 var untunedFamilies = []family{

@@ -132,12 +132,3 @@ func zsetRows(b *bench, s size) {
 		return z().changeRace(b, picks(b, ops, n, b.probe), point).againstServers(pointOnServer, readReply, addCommand).run()
 	})
 }
-
-// packedZSetRows time point commands either side of the size at which a sorted set leaves its page.
-func packedZSetRows(b *bench, of wording) {
-	f := zsetFamily.with("packed zset of "+of.name, shape{of.text, score}, "ZScore", "ZRank", "ZCount", "ZRange", "ZAdd", "ZAddWith", "ZIncrBy", "ZRem", "ZPopMin")
-	for _, s := range []size{100, 240, 300} {
-		f.rows(b, s)
-		b.flushServers()
-	}
-}

@@ -108,7 +108,7 @@ func (op *Op) settleShards() {
 			}
 			s.version++
 		}
-		if s.store.bytes != s.bytes.Load() {
+		if s.drifted() {
 			s.bytes.Store(s.store.bytes)
 		}
 		if n, old := int64(s.store.keys()), s.keys.Load(); n != old {

@@ -130,11 +130,7 @@ func (k *Key) EndEdit(outcome Outcome) {
 		}
 		k.replace(&Entry{Stored: value.Stored{Form: ed.form, Box: v}, deadline: k.entry.deadline}, new(summarize(v)))
 	default:
-		if s := summarize(v); int64(s.size) == k.entry.bytes && s.first == never && k.at.rec[0]&hasTimes == 0 {
-			k.changed(k.shard.store.weight)
-		} else {
-			k.refresh(&s)
-		}
+		k.refresh(new(summarize(v)))
 	}
 	if op.engine.bound != nil {
 		switch op.growth.did = did; {
@@ -168,9 +164,14 @@ func (op *Op) leaveScratch(v value.Value) (kept bool) {
 
 // refresh accounts for a change within the key's box.
 func (k *Key) refresh(s *summary) {
-	if (s.first != never) == (k.at.rec[0]&hasTimes != 0) {
-		k.annotate(k.entry.deadline, s)
-	} else {
+	switch st, timed := k.shard.store, k.at.rec[0]&hasTimes != 0; {
+	case timed != (s.first != never):
 		k.place(new(k.entry), s)
+	case timed:
+		k.annotate(k.entry.deadline, s)
+	default:
+		before := st.weight
+		st.recharge(k.at, &k.entry, s.size)
+		k.changed(before)
 	}
 }

@@ -101,7 +101,7 @@ func (e *Engine) Stats() (stats Stats) {
 	}
 	for i := range e.shards {
 		s := &e.shards[i]
-		stats.Bytes += s.bytes.Load()
+		stats.Bytes += s.weigh()
 		stats.Hits += s.hits.Load()
 		stats.Misses += s.misses.Load()
 	}

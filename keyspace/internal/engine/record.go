@@ -112,6 +112,12 @@ func (r record) bodyBounds() (from, to int) {
 
 func (r record) bodyLen() int { return int(r[1]>>6)<<8 + int(r[2]) }
 
+func (r record) setBodyLen(n int) { r[1], r[2] = r[1]&longKey|byte(n>>8)<<6, byte(n) }
+
+func (r record) setBoxSize(bodyAt, size int) {
+	order.PutUint64(r[bodyAt:], uint64(order.Uint16(r[bodyAt:]))|uint64(size)<<16)
+}
+
 // hasKey is r.key() == key, with less to read.
 func (r record) hasKey(key string) bool {
 	if len(key) >= longKey {
@@ -215,7 +221,7 @@ func (r record) writeKey(key string) {
 // annotate fills in what r's flags leave room for, given the bounds of its body.
 func (r record) annotate(from, at int, deadline int64, s *summary) {
 	if r[0]&isBoxed != 0 {
-		order.PutUint64(r[from:], uint64(order.Uint16(r[from:]))|uint64(s.size)<<16)
+		r.setBoxSize(from, s.size)
 	}
 	if r[0]&hasDeadline != 0 {
 		order.PutUint64(r[at:], uint64(deadline))
@@ -271,10 +277,15 @@ func (l layout) weigh(r record) int64 {
 }
 
 func (r record) weigh(bodyAt, length int) int64 {
-	const indexShare, boxSlot = 10, 18
-	n := int64(length)*37>>5 + indexShare
+	const boxSlot = 18
+	n := recordWeight(length)
 	if r[0]&isBoxed != 0 {
 		n += boxSlot + int64(order.Uint64(r[bodyAt:])>>16)
 	}
 	return n
+}
+
+func recordWeight(length int) int64 {
+	const indexShare = 10
+	return int64(length)*37>>5 + indexShare
 }

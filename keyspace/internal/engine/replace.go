@@ -159,10 +159,8 @@ func (k *Key) place(entry *Entry, s *summary) {
 		st.remove(k.hash, k.at)
 		k.at.rec = nil
 	case k.at.rec != nil && k.at.rec[0]&^hasDeadline == byte(entry.Form) && entry.Box == nil && s.first == never &&
-		len(entry.Inline) == len(old.Inline) && entry.deadline == old.deadline && !st.isLent(k.at):
-		st.preserve(k.at.ref.Chunk()) // the commonest change, of only the bytes of an inline value
-		copy(old.Inline, entry.Inline)
-		resized = false
+		entry.deadline == old.deadline && !st.isLent(k.at) && st.rewrite(&k.at, old, entry.Inline):
+		resized = st.arena.Wasteful()
 	default:
 		k.at, resized = st.put(k.name, k.hash, k.at, entry, s)
 		k.read()
@@ -177,7 +175,6 @@ func (k *Key) annotate(deadline int64, s *summary) {
 	before := st.weight
 	st.annotate(k.at, deadline, s)
 	k.entry.deadline, k.entry.bytes = deadline, int64(s.size)
-	k.op.resized = k.op.resized || st.bytes != before.bytes
 	k.changed(before)
 }
 
@@ -187,6 +184,9 @@ func (k *Key) changed(before weight) {
 	s.version++
 	if k.version = s.version; op.engine.bound != nil {
 		k.charge(before)
+	}
+	if s.drifted() {
+		op.resized = true
 	}
 	if st.earliest < s.earliest.Load() {
 		s.earliest.Store(st.earliest)

@@ -26,10 +26,28 @@ type shard struct {
 	transactions atomic.Int32       // those that hold mu
 
 	// The store's totals as last committed, for those who hold no lock. Only
-	// earliest falls at once.
+	// earliest falls at once, and bytes waits until it has drifted.
 	keys, bytes, earliest atomic.Int64
 	unswept               atomic.Bool // the sweep had to pass it over
 	_                     [36]byte
+}
+
+// drifted reports whether bytes is too far from the store's. Keeping it exact would slow most writes by a twentieth.
+func (s *shard) drifted() bool {
+	const most = 1 << 10
+	return uint64(s.store.bytes-s.bytes.Load()+most) > 2*most
+}
+
+// weigh returns the store's bytes, as committed. They are exact unless a writer keeps the lock.
+func (s *shard) weigh() int64 {
+	if !s.spin(reading) {
+		return s.bytes.Load()
+	}
+	defer s.unlock(reading)
+	if s.store.bytes != s.bytes.Load() {
+		s.bytes.Store(s.store.bytes)
+	}
+	return s.store.bytes
 }
 
 type mode uint8

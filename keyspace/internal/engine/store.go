@@ -126,7 +126,8 @@ func (st *store) put(key string, hash uint64, old place, e *Entry, s *summary) (
 		st.index.Renumber(hash, int(old.ref), int(p.ref))
 	}
 	r := p.rec
-	if r[0], r[1], r[2] = flags, r[1]&longKey|byte(bodyLen>>8)<<6, byte(bodyLen); e.Box == nil {
+	r[0] = flags
+	if r.setBodyLen(bodyLen); e.Box == nil {
 		copy(r[from:], e.Inline) // which may overlap
 	} else if inPlace {
 		st.state(p.ref).boxes[order.Uint16(r[from:])] = e.Box
@@ -143,6 +144,49 @@ func (st *store) put(key string, hash uint64, old place, e *Entry, s *summary) (
 		st.free(old.ref, oldLen)
 	}
 	return p, !inPlace || n != oldLen || e.Box != nil
+}
+
+// rewrite is the commonest put, of only the bytes of an inline value that has no times,
+// where they lie. It reports whether there was room, and updates p and e, the entry there.
+func (st *store) rewrite(p *place, e *Entry, body []byte) bool {
+	if st.preserve(p.ref.Chunk()); len(body) == len(e.Inline) {
+		copy(e.Inline, body)
+		return true
+	}
+	r := p.rec
+	_, from := r.keyBounds()
+	to := from + len(body)
+	oldLen, n := st.length(r[0], from+len(e.Inline)), st.length(r[0], to)
+	if st.stamped || !st.arena.Resize(p.ref, oldLen, n) {
+		return false
+	}
+	r = r[:n]
+	r.setBodyLen(len(body))
+	if copy(r[from:], body); r[0]&hasDeadline != 0 {
+		order.PutUint64(r[to:], uint64(e.deadline))
+	}
+	p.rec, e.Inline = r, r[from:to:to]
+	st.reweigh(recordWeight(n)-recordWeight(oldLen), e.deadline)
+	return true
+}
+
+// recharge changes the size that is noted for the box of e, the entry at p.
+func (st *store) recharge(p place, e *Entry, size int) {
+	if int64(size) == e.bytes {
+		return
+	}
+	st.preserve(p.ref.Chunk())
+	_, from := p.rec.keyBounds()
+	p.rec.setBoxSize(from, size)
+	st.reweigh(int64(size)-e.bytes, e.deadline)
+	e.bytes = int64(size)
+}
+
+// reweigh adds to the weight of a key that has a deadline, or never.
+func (st *store) reweigh(bytes, deadline int64) {
+	if st.bytes += bytes; st.bound != nil && !st.bound.evictable(deadline) {
+		st.fixed += bytes
+	}
 }
 
 // alloc starts a record of n bytes. One that is growing gets room to go on.
@@ -211,19 +255,13 @@ func (st *store) tally(p place, from, sign int) (length int) {
 	r := p.rec
 	to := from + r.bodyLen()
 	length = st.length(r[0], to)
-	bytes := int64(sign) * r.weigh(from, length)
-	if st.bytes += bytes; r[0]&(hasDeadline|hasTimes) == 0 { // so there is no bound either
+	due := r.deadlineAt(to)
+	if st.reweigh(int64(sign)*r.weigh(from, length), due); r[0]&(hasDeadline|hasTimes) == 0 {
 		return length
 	}
-	due := r.deadlineAt(to)
-	if st.bound != nil {
-		if !st.bound.evictable(due) {
-			st.fixed += bytes
-		}
-		if due != never {
-			st.timedKeys += sign
-			st.state(p.ref).timedKeys += sign
-		}
+	if st.bound != nil && due != never {
+		st.timedKeys += sign
+		st.state(p.ref).timedKeys += sign
 	}
 	if r[0]&hasTimes != 0 {
 		st.timedValues += sign

@@ -28,10 +28,15 @@ const (
 
 // A Chunk is records end to end, freed ones included. One that is not in use is zero.
 type Chunk[M any] struct {
+	Meta M // the owner's; first, because a trailing empty struct would be padded
 	Data []byte
 	lent uint32 // no record from this offset on is lent
-	dead int    // bytes of Data that are freed
-	Meta M      // the owner's
+	dead uint32 // bytes of Data that are freed
+}
+
+// snug reports whether closing c would waste little.
+func (c *Chunk[M]) snug() bool {
+	return 32*(cap(c.Data)-len(c.Data)+int(unsafe.Sizeof(*c))) <= len(c.Data)
 }
 
 // Arena is a row of chunks, each with an M. The zero value is empty.
@@ -115,7 +120,10 @@ func (a *Arena[M]) makeRoom(n int) int {
 	if a.dead > 0 { // records are being replaced, and a large chunk would be copied for each few
 		full = min(full, max(a.live/8, minChunk))
 	}
-	if a.openIsEmpty() || a.open > 0 && len(a.chunks[a.open-1].Data)+n > full {
+	// Large records pack no tighter than a server's, so they can spare less room. A chunk
+	// that they happen to fill is closed, since the allocator's next size may fit them badly.
+	large := n > minGrowth/4
+	if a.openIsEmpty() || a.open > 0 && (len(a.chunks[a.open-1].Data)+n > full || large && a.chunks[a.open-1].snug()) {
 		a.Trim()
 		a.open = 0
 	}
@@ -127,7 +135,7 @@ func (a *Arena[M]) makeRoom(n int) int {
 		a.expected = 0
 	}
 	share := a.live / 8
-	if n > minGrowth/4 { // large records pack no tighter than a server's, so they can spare less room
+	if large {
 		share = min(share, max(2*n, a.live/48))
 	}
 	step := max(n, a.expected-a.live, share, minGrowth+min(a.dead, minWaste)) // room for the waste too, if it has any
@@ -183,8 +191,8 @@ func (a *Arena[M]) newChunk() int {
 // adding and removing one record would otherwise make a chunk each time.
 func (a *Arena[M]) Free(r Ref, n int) (emptied bool) {
 	c, n := &a.chunks[r.Chunk()], span(r.Chunk(), n)
-	c.dead, a.dead, a.live = c.dead+n, a.dead+n, a.live-n
-	if emptied = c.dead == len(c.Data); emptied && r.Chunk() != int(a.open)-1 {
+	c.dead, a.dead, a.live = c.dead+uint32(n), a.dead+n, a.live-n
+	if emptied = int(c.dead) == len(c.Data); emptied && r.Chunk() != int(a.open)-1 {
 		a.drop(r.Chunk())
 	}
 	a.dropIdleChunk()
@@ -199,7 +207,7 @@ func (a *Arena[M]) dropIdleChunk() {
 }
 
 func (a *Arena[M]) openIsEmpty() bool {
-	return a.open > 0 && a.chunks[a.open-1].dead == len(a.chunks[a.open-1].Data)
+	return a.open > 0 && int(a.chunks[a.open-1].dead) == len(a.chunks[a.open-1].Data)
 }
 
 // Trim gives back the room that is waiting for new records. The open chunk must be a fine one, or take no more.
@@ -212,7 +220,7 @@ func (a *Arena[M]) Trim() {
 }
 
 func (a *Arena[M]) drop(i int) {
-	a.dead, a.capacity = a.dead-a.chunks[i].dead, a.capacity-cap(a.chunks[i].Data)
+	a.dead, a.capacity = a.dead-int(a.chunks[i].dead), a.capacity-cap(a.chunks[i].Data)
 	a.chunks[i] = Chunk[M]{}
 	if a.open == int32(i+1) {
 		a.open = 0

@@ -27,6 +27,9 @@ func (p *Page) Insert(row int, items ...Item) {
 	}
 }
 
+// InsertLoose is Insert, but a page that it starts is as [Page.Loosened] would leave it.
+func (p *Page) InsertLoose(row int, items ...Item) { p.insert(row, 1, items) }
+
 // InsertKeyed adds a row of items, by the first of which [Page.Find] finds it. That must be a [Text].
 func (p *Page) InsertKeyed(row int, items ...Item) { p.insert(row, byte(len(items))|markedFlag, items) }
 
@@ -89,41 +92,41 @@ func (p *Page) insert(row int, shape byte, items []Item) {
 	if len(*p) == 0 {
 		p.start(shape, items)
 	}
-	stem, longest, size, widest := p.stem(), p.longestCoded(), 0, tag(0)
+	size, widest := 0, tag(0)
 	for i := range items {
-		items[i].encodeFor(stem, longest)
+		items[i].encodeFor(*p)
 		size, widest = size+items[i].tag.size(), widest|items[i].tag
 	}
 	if widest > 0xff {
 		p.widenFor(widest)
 	}
-	width, rows, tagLen := int(shape&widthMask), 1, p.tagLen()
+	page, width, rows := *p, int(shape&widthMask), 1
 	if len(items) > width {
 		rows = len(items) / width
 	}
-	tags, marks := p.columns()
-	tagAt, newTags := tags+row*width*tagLen, len(items)*tagLen
-	at, newMarks := p.payloadAt(tags, tagAt, marks, tagLen), 0
-	if p.marked() {
+	tags, marks := page.columns()
+	tagLen, newMarks, total := page.tagLen(), 0, page.Len()+rows
+	tagAt, opened := tags+row*width*tagLen, size+len(items)*tagLen
+	at := page.payloadAt(tags, tagAt, marks, tagLen)
+	if page.marked() {
 		newMarks = rows
 	}
-	if p.Timed() {
-		p.openDeadlines(p.deadlines()+row*deadlineLen, rows)
+	if page.Timed() {
+		page.openDeadlines(page.deadlines()+row*deadlineLen, rows)
 	}
-	end := len(*p)
-	Reserve(p, size+newTags+newMarks)
-	*p = (*p)[:end+size+newTags+newMarks]
+	end := len(page)
+	Reserve(&page, opened+newMarks)
+	page = page[:end+opened+newMarks]
 
 	// The columns open from the last to the first, so that no byte moves twice.
-	page := *p
 	if newMarks > 0 {
-		copy(page[marks+row+size+newTags+rows:], page[marks+row:end])
+		copy(page[marks+row+opened+rows:], page[marks+row:end])
 		end = marks + row
 		for i := range rows {
-			page[end+size+newTags+i] = mark(items[i*width].text)
+			page[end+opened+i] = mark(items[i*width].text)
 		}
 	}
-	copy(page[tagAt+size+newTags:], page[tagAt:end])
+	copy(page[tagAt+opened:], page[tagAt:end])
 	copy(page[at+size:], page[at:tagAt])
 	tagAt += size
 	for i := range items {
@@ -132,7 +135,8 @@ func (p *Page) insert(row int, shape byte, items []Item) {
 		it.write(page[at : at+it.tag.size()])
 		at, tagAt = at+it.tag.size(), tagAt+tagLen
 	}
-	page.setLen(page.Len() + rows)
+	page.setLen(total)
+	*p = page
 }
 
 // widenFor makes the tags long enough for t.
@@ -150,7 +154,7 @@ func (p *Page) widenFor(t tag) {
 
 // Set replaces an item that is not a key.
 func (p *Page) Set(row, column int, item Item) {
-	if item.encodeFor(p.stem(), p.longestCoded()); item.tag > 0xff {
+	if item.encodeFor(*p); item.tag > 0xff {
 		p.widenFor(item.tag)
 	}
 	var c Cursor

@@ -134,16 +134,18 @@ func (s Ints) FindEach(members []int64, positions []int) {
 	}
 }
 
-// suits reports whether count members may keep lows of a size, when the last of them is
-// at a distance from the base. It allows more than Fill would choose, so as not to flap.
-func suits(count, size int, distance uint64) bool {
-	return distance>>(8*size) <= uint64(10*count+64) && (size == 0 || distance>>(8*size-8) >= uint64(4*count))
+// suits reports whether the lows may keep their size when n is added. It allows
+// more than Fill would choose, so as not to flap.
+func (s Ints) suits(n int64) bool {
+	count, size := uint64(s.Len()+1), s.size()
+	last := uint64(max(n, s.At(s.Len()-1)))
+	return (last-s.base())>>(8*size) <= 10*count+64 && (size == 0 || (last-uint64(min(n, s.At(0))))>>(8*size-8) >= 4*count)
 }
 
 // Insert adds n at the position that Search gave.
 func (s *Ints) Insert(i int, n int64) {
 	count := s.Len()
-	if count == 0 || n < int64(s.base()) || (i == count || count%16 == 0) && !suits(count+1, s.size(), uint64(max(n, s.At(count-1)))-s.base()) {
+	if count == 0 || n < int64(s.base()) || (i == count || count%16 == 0) && !s.suits(n) {
 		s.Fill(slices.Insert(s.appendTo(make([]int64, 0, 32)), i, n))
 		return
 	}

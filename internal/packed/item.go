@@ -86,16 +86,16 @@ func Float(f float64) Item {
 // intSize returns the bytes that n takes in two's complement, which is none for 0.
 func intSize(n int64) int { return (bits.Len64(uint64(n<<1^n>>63)) + 7) / 8 }
 
-// encodeFor sets the item's tag for a page with the given stem.
-func (it *Item) encodeFor(stem []byte, longestCoded int) {
+// encodeFor sets the item's tag for a page.
+func (it *Item) encodeFor(p Page) {
 	if it.isText {
-		it.tag = it.textTag(stem, longestCoded)
+		it.tag = it.textTag(p)
 	}
 }
 
-func (it *Item) textTag(stem []byte, longestCoded int) tag {
-	s := it.text
-	if len(s) > longestCoded || s == "" {
+func (it *Item) textTag(p Page) tag {
+	s, stem := it.text, p.stem()
+	if len(s) > p.longestCoded() || s == "" {
 		return newTag(verbatim, len(s))
 	}
 	if it.n = 0; len(s) > len(stem) && s[:len(stem)] == string(stem) {

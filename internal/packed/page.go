@@ -151,7 +151,12 @@ func (c *Cursor) Seek(p Page, row, column int) {
 
 // payloadAt returns where the payload of the tag at an offset starts, counting from the nearer end.
 func (p Page) payloadAt(tags, at, marks, tagLen int) int {
-	if at-tags <= max(marks-at, 32) {
+	switch {
+	case at == marks:
+		return tags
+	case at == tags:
+		return 0
+	case at-tags <= max(marks-at, 32):
 		return p.payloadSize(tags, at, tagLen)
 	}
 	return tags - p.payloadSize(at, marks, tagLen)

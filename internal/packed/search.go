@@ -46,7 +46,7 @@ func (p Page) Search(s string, from, to int, backward bool) int {
 
 func (c *Cursor) search(p Page, s string, from, to int, backward bool) int {
 	item := Text(s)
-	item.encodeFor(p.stem(), p.longestCoded())
+	item.encodeFor(p)
 	want, payload := item.tag, s
 	if want.kind() != verbatim {
 		room := append(make([]byte, 0, 2*maxShort), make([]byte, want.size())...)

@@ -38,32 +38,39 @@ func (n *node) read(buffer *thawBuffer) packed.Page {
 }
 
 // compress compresses page k, if it is an inner one and that saves a quarter.
-func (r *pageRow) compress(k int) {
+// It returns the page's old array, if another page may have that.
+func (r *pageRow) compress(k int) (spare packed.Page) {
 	n := r.node(k)
 	if k < plainPages || k >= r.pages()-plainPages || n.heat != plain || len(n.data) > overfullPage {
-		return
+		return nil
 	}
 	var buffer thawBuffer
 	defer buffer.release()
 	loose := n.data.Loosened()
-	if data := s2.EncodeBetter(buffer.get(), loose); len(data) <= len(n.data)-len(n.data)/4 && len(loose) <= overfullPage {
+	data := s2.Encode(buffer.get(), loose)
+	if r.shrinks = len(data) <= len(n.data)-len(n.data)/4 && len(loose) <= overfullPage; r.shrinks {
 		r.replace(k, slices.Clone(data), compressed)
-	} else if n.epoch == r.epoch {
-		n.heat = incompressible
 	}
+	switch {
+	case n.epoch != r.epoch:
+	case !r.shrinks:
+		n.heat = incompressible
+	case cap(n.data) <= fullPage+fullPage/4: // a page fills the array that it is given
+		return n.data[:0]
+	}
+	return nil
 }
 
-// coolBehind follows the addition of a page at an end. It compresses the page
-// that has become an inner one, and sweeps on over those that were left plain.
-func (r *pageRow) coolBehind(end list.End) {
+// coolBehind follows the addition of a page at an end. It sweeps on over the pages that
+// were left plain, compresses the one that has become an inner one, and returns its array.
+func (r *pageRow) coolBehind(end list.End) (spare packed.Page) {
 	if r.pages() < compressFrom {
-		return
+		r.shrinks = false
+		return nil
 	}
-	r.compress(plainPages + edge(end, r.pages()-1-2*plainPages))
-	for range 3 { // a page added at the front takes the sweep back by one
-		r.sweep = (r.sweep + 1) % uint32(r.pages())
-		r.compress(int(r.sweep))
-	}
+	r.sweep = (r.sweep + 2 - uint32(end)) % uint32(r.pages()) // a page added at the front has renumbered the others
+	r.compress(int(r.sweep))
+	return r.compress(plainPages + edge(end, r.pages()-1-2*plainPages))
 }
 
 func (r *pageRow) thawEnds() {

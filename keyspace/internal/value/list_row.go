@@ -40,6 +40,7 @@ type pageRow struct {
 	nodeBytes int
 	epoch     uint32 // nodes of any other may be shared
 	sweep     uint32 // the last page that was looked at for compression
+	shrinks   bool   // whether the last page that was tried could be compressed
 }
 
 type slot struct {
@@ -191,7 +192,11 @@ func (r *pageRow) push(end list.End, item string) {
 		// A long list can afford to grow its page in one step.
 		packed.Reserve(&n.data, min(len(item)+r.nodeBytes/64, fullPage-len(n.data)))
 	}
-	n.data.Insert(edge(end, n.data.Len()), packed.Text(item))
+	if row := edge(end, n.data.Len()); r.shrinks {
+		n.data.InsertLoose(row, packed.Text(item))
+	} else {
+		n.data.Insert(row, packed.Text(item))
+	}
 	r.nodeBytes += cap(n.data)
 	if r.n++; end == list.Front {
 		r.first--
@@ -211,7 +216,8 @@ func (r *pageRow) endFor(end list.End, bytes int) *node {
 	}
 	n := &node{epoch: r.epoch}
 	r.add(end, n, 0)
-	r.coolBehind(end)
+	n.data = r.coolBehind(end)
+	r.nodeBytes += cap(n.data)
 	return n
 }
 

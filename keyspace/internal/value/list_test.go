@@ -305,7 +305,7 @@ func TestListGivesMemoryBack(t *testing.T) {
 func TestCompressedPagesStaySoUnlessOverwritten(t *testing.T) {
 	var l List
 	long := strings.Repeat("\xff", fullPage/2-40) // which packs no smaller
-	for range compressFrom * 3 / 2 {
+	for range 2 * compressFrom {
 		l.Push(nil, list.Front, long, "short", long)
 	}
 	if left := l.row.pages() - l.compressedPages(); left > 2*plainPages {

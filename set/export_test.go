@@ -6,7 +6,7 @@ import "fmt"
 // invariants are checked in its package.
 func (s *Set[T]) Check() error {
 	for id := range s.Len() {
-		if v := s.members.At(id).Key; s.members.Find(v) != id {
+		if v := s.members.At(id); s.members.Find(v) != id {
 			return fmt.Errorf("%v lies at %d, but is found at %d", v, id, s.members.Find(v))
 		}
 	}

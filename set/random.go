@@ -25,7 +25,7 @@ func (s *Set[T]) Pop() (v T, ok bool) {
 		return v, false
 	}
 	id := rand.IntN(s.Len())
-	v = s.members.At(id).Key
+	v = s.members.At(id)
 	s.members.RemoveAt(id)
 	return v, true
 }
@@ -37,7 +37,7 @@ func (s *Set[T]) Pop() (v T, ok bool) {
 // Cost: O(n). Redis: SRANDMEMBER with a positive count.
 func (s *Set[T]) Sample(n int) iter.Seq[T] {
 	return func(yield func(T) bool) {
-		s.members.Sample(n, func(id int) bool { return yield(s.members.At(id).Key) })
+		s.members.Sample(n, func(id int) bool { return yield(s.members.At(id)) })
 	}
 }
 

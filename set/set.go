@@ -55,10 +55,7 @@ func (s *Set[T]) Len() int { return s.members.Len() }
 // value that it has, and no reference to v.
 //
 // Cost: O(1). Redis: SADD.
-func (s *Set[T]) Add(v T) bool {
-	_, added := s.members.Put(v)
-	return added
-}
+func (s *Set[T]) Add(v T) bool { return s.members.Add(v) }
 
 // Remove removes v and reports whether it was a member.
 //
@@ -68,7 +65,7 @@ func (s *Set[T]) Remove(v T) bool { return s.members.Remove(v) }
 // Contains reports whether v is a member.
 //
 // Cost: O(1). Redis: SISMEMBER.
-func (s *Set[T]) Contains(v T) bool { return s.members.Lookup(v).Entry != nil }
+func (s *Set[T]) Contains(v T) bool { return s.members.Contains(v) }
 
 // Move moves v from src to dst, and reports whether src had it. It reports
 // false, and changes nothing, if either set is nil.
@@ -80,7 +77,7 @@ func Move[T comparable](src, dst *Set[T], v T) bool {
 	}
 	id := src.members.Find(v)
 	if id >= 0 && src != dst {
-		dst.Add(src.members.At(id).Key)
+		dst.Add(src.members.At(id))
 		src.members.RemoveAt(id)
 	}
 	return id >= 0
@@ -94,7 +91,7 @@ func (s *Set[T]) At(i int) (v T, ok bool) {
 	if i < 0 || i >= s.Len() {
 		return v, false
 	}
-	return s.members.At(i).Key, true
+	return s.members.At(i), true
 }
 
 // All yields the members in no particular order. The loop body may change the
@@ -105,7 +102,7 @@ func (s *Set[T]) At(i int) (v T, ok bool) {
 func (s *Set[T]) All() iter.Seq[T] {
 	return func(yield func(T) bool) {
 		for id := range s.members.All() {
-			if !yield(s.members.At(id).Key) {
+			if !yield(s.members.At(id)) {
 				return
 			}
 		}
@@ -123,25 +120,25 @@ func (s *Set[T]) Scan(cursor uint64, count int, visit func(T)) (next uint64) {
 	if visit == nil {
 		return 0
 	}
-	return s.members.Scan(cursor, count, func(id int) { visit(s.members.At(id).Key) })
+	return s.members.Scan(cursor, count, func(id int) { visit(s.members.At(id)) })
 }
 
 // Clear removes every member and releases the set's memory.
 //
 // Cost: O(1). Redis: DEL.
-func (s *Set[T]) Clear() { s.members.Clear() }
+func (s *Set[T]) Clear() { s.contents = contents[T]{} }
 
 // Clone returns a shallow copy of s.
 //
 // Cost: O(n) for n members. Redis: COPY.
 func (s *Set[T]) Clone() *Set[T] {
 	clone := new(Set[T])
-	clone.members.CopyFrom(&s.members.Table)
+	clone.members.CopyFrom(&s.members.Keys)
 	return clone
 }
 
 // MemoryUsage estimates the heap bytes that s holds, itself included, but not
-// what its members point to, such as the bytes of strings.
+// what its members point to, unless they are strings that it has copied.
 //
 // Cost: O(1). Redis: MEMORY USAGE.
 func (s *Set[T]) MemoryUsage() int { return int(unsafe.Sizeof(*s)) + s.members.MemoryUsage() }

@@ -2,6 +2,7 @@ package set_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"iter"
 	"maps"
 	"math"
@@ -149,13 +150,15 @@ func TestReadsDoNotAllocate(t *testing.T) {
 	}
 }
 
+func live() int {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.GC() // the first only ages pools
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapAlloc)
+}
+
 func TestMemoryIsSmallAndComesBack(t *testing.T) {
-	live := func() int {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return int(stats.HeapAlloc)
-	}
 	const n = 250_000
 	before := live()
 	s := upTo(n)
@@ -167,6 +170,24 @@ func TestMemoryIsSmallAndComesBack(t *testing.T) {
 		t.Errorf("%d members take %d bytes, and %d take %d", n, peak, s.Len(), left)
 	}
 	runtime.KeepAlive(s)
+}
+
+func TestManyShortStringsAreCopied(t *testing.T) {
+	const n, length = 250_000, 14
+	before, s := live(), new(set.Set[string])
+	for i := range n {
+		s.Add(fmt.Sprintf("user:%09d", i))
+	}
+	for _, left := range []int{n, n / 2, n / 100} {
+		for s.Len() > left {
+			s.Pop()
+		}
+		// A string's header and its own allocation take 32 bytes, and an index 8 or more.
+		held := live() - before
+		if left == n && held > n*(length+21) || held > left*4*length || math.Abs(float64(s.MemoryUsage())/float64(held)-1) > 0.15 {
+			t.Errorf("%d members take %d bytes, estimated as %d", left, held, s.MemoryUsage())
+		}
+	}
 }
 
 func TestJSON(t *testing.T) {

@@ -31,7 +31,7 @@ func Keep[T any](batch []T, positions []int, inside bool) []T {
 }
 
 // Table is a hash table as an [Operand].
-type Table[T comparable] struct{ table.Table[T, struct{}] }
+type Table[T comparable] struct{ table.Keys[T] }
 
 // Start implements [Operand].
 func (t *Table[T]) Start() int { return t.Len() }
@@ -41,16 +41,14 @@ func (t *Table[T]) Start() int { return t.Len() }
 func (t *Table[T]) Read(cursor int, buffer []T) (batch []T, next int) {
 	end := min(cursor, t.Len())
 	batch = buffer[:min(len(buffer), end)]
-	for i := range batch {
-		batch[i] = t.At(end - len(batch) + i).Key
-	}
+	t.Keys.Read(end-len(batch), batch)
 	return batch, end - len(batch)
 }
 
 // Sift implements [Operand].
 func (t *Table[T]) Sift(batch []T, inside bool) []T {
 	var ids [table.BatchLen]int
-	t.FindEach(batch, ids[:])
+	t.ContainsEach(batch, ids[:])
 	return Keep(batch, ids[:], inside)
 }
 
@@ -58,13 +56,13 @@ func (t *Table[T]) Sift(batch []T, inside bool) []T {
 func (t *Table[T]) Unite(sets []Operand[T]) {
 	for i, s := range largestFirst(sets) {
 		if largest, ok := s.(*Table[T]); ok && i == 0 {
-			t.CopyFrom(&largest.Table)
+			t.CopyFrom(&largest.Keys)
 			continue
 		}
-		// The sieve's batched look-ups leave Put's slots in the cache.
+		// The sieve's batched look-ups leave Add's slots in the cache.
 		Sieve[T]{Source: s, Filters: []Operand[T]{t}}.Batches(func(batch []T) bool {
 			for _, member := range batch {
-				t.Put(member)
+				t.Add(member)
 			}
 			return true
 		})

@@ -7,6 +7,7 @@
 package arena
 
 import (
+	"math"
 	"slices"
 	"unsafe"
 )
@@ -20,10 +21,8 @@ const (
 	maxShared = maxChunk / 8
 	minGrowth = 384
 
-	// Freed records may take 1/wasteRatio of what live ones do, or else minWaste.
-	wasteRatio = 5
-	minWaste   = 640
-	candidates = 8 // chunks compared for one victim
+	minWaste   = 640 // freed records may always take this much
+	candidates = 8   // chunks compared for one victim
 )
 
 // A Chunk is records end to end, freed ones included. One that is not in use is zero.
@@ -48,7 +47,8 @@ type Arena[M any] struct {
 	hand       int32      // where the search for a victim goes on
 	live, dead int        // bytes
 	capacity   int        // of all the chunks
-	expected   int        // live bytes, until they are reached
+	expected   int32      // live bytes, until they are reached
+	Roomy      bool       // it may waste more, and so moves fewer records; set it while empty
 }
 
 // Len returns a bound on the numbers of the chunks.
@@ -81,9 +81,12 @@ func (a *Arena[M]) Clone() Arena[M] {
 
 // MemoryUsage estimates the heap bytes that a holds. It counts about the average
 // waste and not today's, so that replacing records does not make it climb, which
-// would keep a full database from moving what it has.
+// would keep a full database from moving what it has. A roomy arena's varies too much for that.
 func (a *Arena[M]) MemoryUsage() int {
 	waste := max(a.live/12, min(a.dead, minWaste))
+	if a.Roomy {
+		waste = a.dead
+	}
 	return a.capacity - a.dead + waste + cap(a.chunks)*int(unsafe.Sizeof(Chunk[M]{}))
 }
 
@@ -104,7 +107,7 @@ func (a *Arena[M]) Alloc(n int) (Ref, []byte) {
 }
 
 // Reserve prepares an empty a for records of about n bytes in all.
-func (a *Arena[M]) Reserve(n int) { a.expected = n }
+func (a *Arena[M]) Reserve(n int) { a.expected = int32(min(n, math.MaxInt32)) }
 
 // makeRoom returns a chunk with room for n bytes. The open one grows by steps,
 // so that a small arena stays small.
@@ -131,14 +134,14 @@ func (a *Arena[M]) makeRoom(n int) int {
 		a.open = int32(a.newChunk()) + 1
 	}
 	i := int(a.open) - 1
-	if a.live >= a.expected || a.dead > 0 {
+	if a.live >= int(a.expected) || a.dead > 0 {
 		a.expected = 0
 	}
 	share := a.live / 8
 	if large {
 		share = min(share, max(2*n, a.live/48))
 	}
-	step := max(n, a.expected-a.live, share, minGrowth+min(a.dead, minWaste)) // room for the waste too, if it has any
+	step := max(n, int(a.expected)-a.live, share, minGrowth+min(a.dead, minWaste)) // room for the waste too, if it has any
 	a.resize(i, min(len(a.chunks[i].Data)+step, full))
 	return i
 }
@@ -237,7 +240,15 @@ func (a *Arena[M]) drop(i int) {
 
 // Wasteful reports whether it is time to empty a [Arena.Victim].
 func (a *Arena[M]) Wasteful() bool {
-	return a.dead > minWaste && a.dead*wasteRatio > a.live || a.gappy()
+	return a.dead > minWaste && a.dead*a.wasteRatio() > a.live || a.gappy()
+}
+
+// wasteRatio returns how many live bytes there must be for each that is freed.
+func (a *Arena[M]) wasteRatio() int {
+	if a.Roomy {
+		return 1
+	}
+	return 5
 }
 
 func (a *Arena[M]) gappy() bool { return len(a.chunks) > 2*int(a.used)+8 }
@@ -259,7 +270,7 @@ func (a *Arena[M]) Victim() int {
 // arena may be, of which there must be one.
 func (a *Arena[M]) mostWasteful() (best int) {
 	dead, size := int64(0), int64(1)
-	for seen := 0; seen < min(candidates, len(a.chunks)) || dead*(wasteRatio+1) < size; seen++ {
+	for seen := 0; seen < min(candidates, len(a.chunks)) || dead*int64(a.wasteRatio()+1) < size; seen++ {
 		if a.hand++; int(a.hand) >= len(a.chunks) {
 			a.hand = 0
 		}

@@ -1,8 +1,6 @@
 package table
 
 import (
-	"iter"
-
 	"github.com/cinnabar/cinnabar/internal/number"
 	"github.com/cinnabar/cinnabar/internal/prefetch"
 )
@@ -91,42 +89,47 @@ type hopefuls struct {
 
 // gather sets ids[i] to the first candidate of hashes[i], or -1, and returns those candidates.
 func (h *hopefuls) gather(x *Index, hashes []uint64, ids []int) []uint32 {
+	// Whether the home has a candidate is a toss-up, so this counts in place of branching.
+	var further [BatchLen]uint8
+	n, unsure := 0, 0
 	for i, hash := range hashes {
-		ids[i] = -1
-		for id := range x.Candidates(hash) {
-			ids[i], h.places[h.n], h.ids[h.n] = id, uint8(i), uint32(id)
-			h.n++
+		g := x.Home(hash)
+		m := matching(g.control, hash)
+		ids[i], further[unsure] = -1, uint8(i)
+		h.places[n], h.ids[n] = uint8(i), g.ids[min(m.first(), groupSlots-1)]
+		n, unsure = n+oneIf(m != 0), unsure+oneIf(m == 0)&oneIf(!g.IsLast())
+	}
+	for _, i := range further[:unsure] {
+		for id := range x.Candidates(hashes[i]) {
+			h.places[n], h.ids[n] = i, uint32(id)
+			n++
 			break
 		}
 	}
-	return h.ids[:h.n]
+	for j, i := range h.places[:n] {
+		ids[i] = int(h.ids[j])
+	}
+	h.n = n
+	return h.ids[:n]
 }
 
-// Fill replaces the contents with the keys that batches yields, which must all
-// differ, and zero values. It is faster than putting each, because it builds
-// the index once, at its final size.
-func (t *Table[K, V]) Fill(batches iter.Seq[[]K]) {
-	t.Clear()
-	for keys := range batches {
-		for _, key := range keys {
-			t.entries.Append().Key = key
-		}
+func oneIf(b bool) int {
+	if b {
+		return 1
 	}
-	if t.Len() > linearMax {
-		t.buildIndex(t.Len())
-	}
+	return 0
 }
 
 // Reserve prepares an empty t for about n entries, so that it need not grow by steps.
 func (t *Table[K, V]) Reserve(n int) {
 	if t.entries.resizeSmall(min(n, chunkLen)); n > 2*linearMax {
-		t.buildIndex(n)
+		t.buildIndex(n, NewSeed())
 	}
 }
 
 // buildIndex indexes the entries, with room for n.
-func (t *Table[K, V]) buildIndex(n int) {
-	x := &seededIndex{Index: Index{roomy: true}, seed: NewSeed()}
+func (t *Table[K, V]) buildIndex(n int, seed Seed) {
+	x := &seededIndex{Index: Index{roomy: true}, seed: seed}
 	x.Reserve(n)
 	t.index = x
 	var wanted prefetch.Batch

@@ -122,3 +122,19 @@ func (t *Texts) Arena() *arena.Arena[struct{}] { return &t.records }
 
 // Check reports the first broken invariant.
 func (t *Texts) Check() error { return t.index.Check(t.hashOf) }
+
+// The sizes at which a Keys changes its form.
+const CopyAbove, KeepAgain = copyAbove, keepAgain
+
+// Copies reports whether k has copied its members.
+func (k *Keys[K]) Copies() bool { return k.copied != nil }
+
+// Check reports the first broken invariant.
+func (k *Keys[K]) Check() error {
+	if k.copied == nil {
+		return k.plain.Check()
+	} else if k.plain.Len() > 0 || k.copied.texts.Len() != k.Len() {
+		return fmt.Errorf("%d positions for %d copies and %d others", k.Len(), k.copied.texts.Len(), k.plain.Len())
+	}
+	return errors.Join(k.copied.ids.Check(), k.copied.texts.Check())
+}

@@ -102,6 +102,12 @@ func (s Shape) name(r record) string {
 	return arena.Text(r[from:to])
 }
 
+// shortName is name, unless that is long. It is small enough to inline.
+func (s Shape) shortName(r record) (name string, ok bool) {
+	n := int(r[0] & longName)
+	return arena.Text(r[1+int(s.Notes):][:n-1]), n < longName
+}
+
 // valueBounds reads the code at an offset.
 func (r record) valueBounds(at int) (from, to int, isInt bool) {
 	code, n := uint64(r[at]), 1

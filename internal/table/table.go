@@ -7,7 +7,6 @@ package table
 
 import (
 	"iter"
-	"slices"
 
 	"github.com/cinnabar/cinnabar/internal/number"
 )
@@ -123,7 +122,7 @@ func (t *Table[K, V]) Put(key K) (id int, added bool) {
 	if t.index != nil && !number.IsNaN(key) {
 		t.index.Insert(m.hash, id, t.hashOf)
 	} else if t.index == nil && id == linearMax {
-		t.buildIndex(t.Len())
+		t.buildIndex(t.Len(), NewSeed())
 	}
 	return id, true
 }
@@ -184,15 +183,7 @@ func (t *Table[K, V]) CopyFrom(src *Table[K, V]) {
 
 // All yields the ids, highest first. The loop body may write: an entry that
 // stays is never missed, though removing any but the current one may repeat one.
-func (t *Table[K, V]) All() iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for id := t.Len() - 1; id >= 0; id = min(id, t.Len()) - 1 {
-			if !yield(id) {
-				return
-			}
-		}
-	}
-}
+func (t *Table[K, V]) All() iter.Seq[int] { return descending(t.Len) }
 
 // Scan visits about count entries and returns the cursor to go on from, which
 // is below 1<<63. A scan starts and ends at cursor 0, and visits every entry
@@ -207,14 +198,7 @@ func (t *Table[K, V]) Scan(cursor uint64, count int, visit func(id int)) (next u
 			if t.Len() > cachedLen {
 				t.Expect(ids)
 			}
-			// Highest first, so that a removal renumbers none that is still to come.
-			slices.Sort(ids)
-			for _, id := range slices.Backward(ids) {
-				if int(id) < t.Len() {
-					visit(int(id))
-				}
-			}
-			if next == 0 {
+			if visitDescending(ids, t.Len, visit); next == 0 {
 				t.visitUnindexed(visit)
 			}
 			return next

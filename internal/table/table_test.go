@@ -109,23 +109,6 @@ func matchModel[K comparable](t *testing.T, keyOf func(int) K) {
 	}
 }
 
-func TestFill(t *testing.T) {
-	tab := upTo(50)
-	for _, size := range sizes {
-		keys := rand.New(rand.NewPCG(3, 4)).Perm(size)
-		tab.Fill(slices.Chunk(keys, 7))
-		check(t, tab)
-		for id, key := range keys {
-			if got := tab.Find(key); got != id {
-				t.Fatalf("Find(%d) = %d, want %d", key, got, id)
-			}
-		}
-		if id, added := tab.Put(-1); id != size || !added {
-			t.Fatalf("Put after filling with %d keys = %d, %t", size, id, added)
-		}
-	}
-}
-
 func TestPatternedKeysSpreadEvenly(t *testing.T) {
 	const n = 20_000
 	// Even in a full segment, random hashes displace about a tenth of the ids.

@@ -64,9 +64,12 @@ func (t *Texts) Find(name string) int {
 
 func (t *Texts) find(name string, hash uint64) int {
 	g := t.index.Home(hash)
-	if id := g.Likeliest(hash); id >= 0 && t.name(t.record(id)) == name { // nearly always, and with no loop
-		return id
-	} else if id < 0 && g.IsLast() {
+	if id := g.Likeliest(hash); id >= 0 { // nearly always, and with no loop
+		r := t.record(id)
+		if held, ok := t.shortName(r); ok && held == name || !ok && t.name(r) == name {
+			return id
+		}
+	} else if g.IsLast() {
 		return -1
 	}
 	return t.probe(name, hash)
@@ -102,6 +105,13 @@ func (t *Texts) Add(name string, v Value) (id int, added bool) {
 }
 
 func (t *Texts) add(name string, hash uint64, v *Value) (id int) {
+	id = t.write(name, v)
+	t.index.Insert(hash, id, t.hashOf)
+	return id
+}
+
+// write makes a record, and leaves it out of the index.
+func (t *Texts) write(name string, v *Value) (id int) {
 	size := t.nameSize(name)
 	if t.Values {
 		size += v.size()
@@ -110,7 +120,6 @@ func (t *Texts) add(name string, hash uint64, v *Value) (id int) {
 	if rest := t.writeName(room, name); t.Values {
 		v.write(rest)
 	}
-	t.index.Insert(hash, int(ref), t.hashOf)
 	return int(ref)
 }
 

@@ -9,9 +9,11 @@ import (
 
 // hashOf is a [HashOf].
 func (t *Texts) hashOf(ids [BatchLen]uint32, n int) (hashes [BatchLen]uint64) {
+	var names [BatchLen]string
 	t.Expect(ids[:n])
-	for i, id := range ids[:n] {
-		hashes[i] = t.index.seed.Hash(t.Name(int(id)))
+	t.Names(ids[:n], names[:])
+	for i, name := range names[:n] {
+		hashes[i] = t.index.seed.Hash(name)
 	}
 	return hashes
 }
@@ -21,17 +23,26 @@ func (t *Texts) Expect(ids []uint32) {
 	if t.Len() <= cachedLen {
 		return
 	}
+	const usualName = 16
 	var wanted prefetch.Batch
-	for _, id := range ids {
-		prefetch.Add(&wanted, &t.record(int(id))[0])
+	for i, id := range ids {
+		r := t.record(int(id))
+		prefetch.Add(&wanted, &r[0])
+		prefetch.Add(&wanted, &r[min(len(r)-1, int(t.Shape.Notes)+usualName)]) // it may straddle two cache lines
+		if i%BatchLen == BatchLen-1 || i == len(ids)-1 {
+			wanted.Fetch()
+		}
 	}
-	wanted.Fetch()
 }
 
 // Names sets names[i] to the name with ids[i].
 func (t *Texts) Names(ids []uint32, names []string) {
 	for i, id := range ids {
-		names[i] = t.name(t.record(int(id)))
+		name, ok := t.shortName(t.record(int(id)))
+		if !ok {
+			name = t.Name(int(id))
+		}
+		names[i] = name
 	}
 }
 
@@ -71,9 +82,12 @@ func (t *Texts) findBatch(names []string, ids []int) {
 	var hashes [BatchLen]uint64
 	var hopeful hopefuls
 	t.hashBatch(names, &hashes)
-	t.Expect(hopeful.gather(&t.index.Index, hashes[:len(names)], ids))
-	for _, i := range hopeful.places[:hopeful.n] {
-		if t.Name(ids[i]) != names[i] {
+	var held [BatchLen]string
+	candidates := hopeful.gather(&t.index.Index, hashes[:len(names)], ids)
+	t.Expect(candidates)
+	t.Names(candidates, held[:])
+	for j, i := range hopeful.places[:hopeful.n] {
+		if held[j] != names[i] {
 			ids[i] = t.probe(names[i], hashes[i])
 		}
 	}

@@ -38,23 +38,21 @@ type collectorCost struct {
 
 // meter starts a turn.
 func (c *collectorCost) meter() (owed func() time.Duration) {
-	before := c.tidy()
+	before := readHeap()
 	return func() time.Duration { return c.charge(before, readHeap()) }
 }
 
 // tidy collects what others have left, if that is much.
-func (c *collectorCost) tidy() heapState {
-	h := readHeap()
-	if h.held-h.live > c.room/2 || c.resized(h) {
-		return c.collect()
+func (c *collectorCost) tidy() {
+	if h := readHeap(); h.held-h.live > c.room/2 || c.resized(h) {
+		c.collect()
 	}
-	return h
 }
 
 func (c *collectorCost) resized(h heapState) bool { return h.live > 1.5*c.live || h.live < c.live/1.5 }
 
 // collect keeps the shortest time for a heap, since the machine can only add to it.
-func (c *collectorCost) collect() heapState {
+func (c *collectorCost) collect() {
 	took, h := timeCollection(), readHeap()
 	if c.resized(h) {
 		c.took, c.live = took, h.live
@@ -64,7 +62,6 @@ func (c *collectorCost) collect() heapState {
 		}
 	}
 	c.took, c.room = min(c.took, took), h.goal-h.live
-	return readHeap()
 }
 
 // charge returns the share of a collection for what a turn allocated since the last one.

@@ -47,14 +47,21 @@ func newRace[T any](b *bench, draw func() []T, ours loop[T]) *race[T] {
 }
 
 func (r *race[T]) against(name string, g goal, work loop[T]) *race[T] {
-	return r.againstTimed(name, g, func(inputs []T) (time.Duration, int) {
+	r.againstTimed(name, g, func(inputs []T) (time.Duration, int) {
 		start := time.Now()
 		sum := work(inputs)
 		return time.Since(start), sum
 	})
+	e := &r.entrants[len(r.entrants)-1]
+	run := e.run
+	e.run = func(inputs []T) (time.Duration, int) {
+		r.b.collector.tidy()
+		return run(inputs)
+	}
+	return r
 }
 
-// againstTimed is against for work that reads the clock itself.
+// againstTimed is against for work that reads the clock, and tidies the heap, itself.
 func (r *race[T]) againstTimed(name string, g goal, work func(inputs []T) (elapsed time.Duration, sum int)) *race[T] {
 	ours := len(r.entrants) == 0
 	run := func(inputs []T) (elapsed time.Duration, sum int) {

@@ -28,6 +28,12 @@ type keptChunk struct {
 
 // preserve lets every snapshot keep a chunk that is about to change.
 func (st *store) preserve(chunk int) {
+	if len(st.captures) > 0 {
+		st.preserveForCaptures(chunk)
+	}
+}
+
+func (st *store) preserveForCaptures(chunk int) {
 	for _, c := range st.captures {
 		c.keep(chunk, len(st.arena.Chunk(chunk).Data))
 	}

@@ -80,7 +80,7 @@ func (k *Key) exists() bool {
 }
 
 func (k *Key) locate() {
-	if k.find(); k.at.rec != nil && (k.at.rec[0]&hasTimes != 0 || k.op.passed(k.entry.deadline)) {
+	if k.find(); k.at.rec != nil && (k.at.rec[0]&hasTimes != 0 || k.entry.deadline != never && k.op.passed(k.entry.deadline)) {
 		k.dropExpired()
 	}
 }
@@ -100,8 +100,10 @@ func (k *Key) dropExpired() {
 
 // find looks the key up, expired or not.
 func (k *Key) find() {
-	if k.at, k.version = k.shard.store.find(k.name, k.hash), k.shard.version; k.at.rec != nil {
-		k.read()
+	st := k.shard.store
+	p := st.find(k.name, k.hash)
+	if k.at, k.version = p, k.shard.version; p.rec != nil {
+		p.rec.read(&k.entry, &st.state(p.ref).boxes)
 	}
 }
 
@@ -110,11 +112,12 @@ func (k *Key) read() { k.at.rec.read(&k.entry, &k.shard.store.state(k.at.ref).bo
 
 // Lookup is Entry for a command that needs a value of the given kind.
 func (k *Key) Lookup(kind value.Kind) (*Entry, error) {
-	entry := k.Entry()
-	if entry != nil && kind != value.AnyKind && entry.Form.Kind() != kind {
+	if !k.exists() {
+		return nil, nil
+	} else if kind != value.AnyKind && k.entry.Form.Kind() != kind {
 		return nil, wrap(k.name, ErrWrongType)
 	}
-	return entry, nil
+	return &k.entry, nil
 }
 
 // Read is Lookup for a command that only reads k: it counts as a hit or a miss,

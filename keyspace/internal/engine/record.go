@@ -118,12 +118,9 @@ func (r record) setBoxSize(bodyAt, size int) {
 	order.PutUint64(r[bodyAt:], uint64(order.Uint16(r[bodyAt:]))|uint64(size)<<16)
 }
 
-// hasKey is r.key() == key, with less to read.
-func (r record) hasKey(key string) bool {
-	if len(key) >= longKey {
-		return r.key() == key
-	}
-	return int(r[1]&longKey) == len(key) && string(r[3:3+len(key)]) == key
+// hasShortKey is r.key() == key, with less to read, but is false for a long key.
+func (r record) hasShortKey(key string) bool {
+	return len(key) < longKey && int(r[1]&longKey) == len(key) && string(r[3:3+len(key)]) == key
 }
 
 func (r record) deadline() int64 {

@@ -58,7 +58,7 @@ func (st *store) find(key string, hash uint64) place {
 	}
 	g := st.index.Home(hash)
 	if id := g.Likeliest(hash); id >= 0 { // nearly always, and with no loop
-		if p := st.at(id); p.rec.hasKey(key) {
+		if p := st.at(id); p.rec.hasShortKey(key) {
 			return p
 		}
 	} else if g.IsLast() {
@@ -69,7 +69,7 @@ func (st *store) find(key string, hash uint64) place {
 
 func (st *store) probe(key string, hash uint64) place {
 	for id := range st.index.Candidates(hash) {
-		if p := st.at(id); p.rec.hasKey(key) {
+		if p := st.at(id); p.rec.key() == key {
 			return p
 		}
 	}

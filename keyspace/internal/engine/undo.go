@@ -34,9 +34,13 @@ func (op *Op) savepoint() savepoint {
 // that failed or does not fit. An Op that cannot undo relies on its command to
 // fail before it changes anything.
 func (op *Op) conclude(sp savepoint, err error) error {
-	if !op.journal.Undoable {
-		return err
+	if op.journal.Undoable {
+		return op.concludeUndoable(sp, err)
 	}
+	return err
+}
+
+func (op *Op) concludeUndoable(sp savepoint, err error) error {
 	if op.engine.bound != nil && err == nil {
 		err = op.admit()
 	}

@@ -54,6 +54,9 @@ type Arena[M any] struct {
 // Len returns a bound on the numbers of the chunks.
 func (a *Arena[M]) Len() int { return len(a.chunks) }
 
+// Live returns the bytes of the records that are not freed.
+func (a *Arena[M]) Live() int { return a.live }
+
 // Chunk returns chunk i. The pointer holds until the next Alloc or Free.
 func (a *Arena[M]) Chunk(i int) *Chunk[M] { return &a.chunks[i] }
 

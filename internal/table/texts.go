@@ -28,6 +28,9 @@ type Owner interface {
 // Len returns the number of entries.
 func (t *Texts) Len() int { return t.index.Len() }
 
+// Bytes returns the size of the entries' records.
+func (t *Texts) Bytes() int { return t.records.Live() }
+
 // MemoryUsage estimates the heap bytes that t holds, leaving out t itself.
 func (t *Texts) MemoryUsage() int {
 	return t.records.MemoryUsage() + t.index.MemoryUsage() + t.timed.memoryUsage()

@@ -12,12 +12,15 @@ import (
 // LargeZSet is the large form of a [ZSet].
 type LargeZSet = ranked.Set[string, float64]
 
-// A sorted set leaves its page past either maximum. It comes back at half of the
-// members, if it then takes less than the maximum of bytes in its large form.
-const (
-	zsetPageMembers = 128
-	zsetPageBytes   = 16 << 10
-)
+const zsetPageMembers = 128
+
+// fitsPage reports whether a sorted set of n members, in so many bytes, belongs on a page.
+// Long members are slow to shift, so they leave as soon as the large form's fixed
+// size is small beside them. A set comes back once twice as much would fit.
+func fitsPage(n, bytes int) bool {
+	const mostBytes, longRow, mostLongRows = 16 << 10, 80, 48
+	return n <= 1 || n <= zsetPageMembers && bytes <= mostBytes && (n <= mostLongRows || bytes <= n*longRow)
+}
 
 // ZSet is a Redis sorted set. A member's position is its rank on the page, or
 // its id in the large form, and holds until the next write.
@@ -44,7 +47,7 @@ func BuildZSet(pairs []Pair) *ZSet {
 	for i := range min(len(pairs), zsetPageMembers) {
 		bytes += len(pairs[i].Member) + perRow
 	}
-	if len(pairs) > zsetPageMembers || len(pairs) > 1 && bytes > zsetPageBytes {
+	if !fitsPage(len(pairs), bytes) {
 		return &ZSet{large: ranked.Build(pairs)}
 	}
 	z := new(ZSet)

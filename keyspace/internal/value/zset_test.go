@@ -160,7 +160,7 @@ func (m *zsetModel) edit(j *Journal, goal int, timed bool) (rollBack func()) {
 	}
 }
 
-var zsetCases = []struct{ padding, scores, length int }{{0, 50, 2 * zsetPageMembers}, {0, 1, 2 * zsetPageMembers}, {900, 1000, 80}}
+var zsetCases = []struct{ padding, scores, length int }{{0, 50, 2 * zsetPageMembers}, {0, 1, 2 * zsetPageMembers}, {900, 1000, 80}, {200, 1000, 100}}
 
 func newZSetModel(t *testing.T, padding, scores int) *zsetModel {
 	return &zsetModel{t, rand.New(rand.NewPCG(uint64(scores), 3)), strings.Repeat("-", padding), scores, new(ZSet), map[string]timedMember{}}

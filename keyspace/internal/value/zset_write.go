@@ -67,8 +67,7 @@ func (z *ZSet) findOrAdd(member string, score float64) (at int, added bool) {
 
 // insert adds a new member that has the given rank, and returns its position.
 func (z *ZSet) insert(rank int, member string, score float64) (at int) {
-	n := z.Len()
-	if z.large == nil && (n == zsetPageMembers || len(z.page)+len(member) > zsetPageBytes && n > 0) {
+	if z.large == nil && !fitsPage(z.Len()+1, len(z.page)+len(member)) {
 		z.unpack()
 	}
 	if z.large != nil {
@@ -208,7 +207,7 @@ func (z *ZSet) unpack() {
 
 // repack moves a large set back to a page, if it has become small.
 func (z *ZSet) repack() {
-	if n := z.large.Len(); n <= 1 || n <= zsetPageMembers/2 && z.large.MemoryUsage() < zsetPageBytes*3/4 {
+	if n := z.large.Len(); n <= 1 || fitsPage(2*n, 2*z.large.Texts().Bytes()) {
 		*z = *z.without(0, 0)
 	}
 }

@@ -283,3 +283,19 @@ func TestNothingPinsTheCallersBuffer(t *testing.T) {
 		t.Errorf("it holds %d bytes", held)
 	}
 }
+
+func TestStatsDuringATransactionShowAboutWhatIsCommitted(t *testing.T) {
+	db := newDB(t, keyspace.Options{})
+	for i := range 20_000 { // too short to be noticed one by one
+		must(db.SAdd("set", name("member", i)))
+	}
+	want, _ := must2(db.MemoryUsage("set"))
+	check(db.Update([]string{"set"}, func(tx *keyspace.Tx) error {
+		must(tx.Del("set"))
+		if got := db.Stats().Bytes; got < want-1024 || got > want+1024 {
+			t.Errorf("%d bytes during the transaction, and %d before it", got, want)
+		}
+		return nil
+	}))
+	equal(t, "bytes afterwards", db.Stats().Bytes, 0)
+}

@@ -142,7 +142,7 @@ func (a *Arena[M]) makeRoom(n int) int {
 	}
 	share := a.live / 8
 	if large {
-		share = min(share, max(2*n, a.live/48))
+		share = min(share, max(512, a.live/48))
 	}
 	step := max(n, int(a.expected)-a.live, share, minGrowth+min(a.dead, minWaste)) // room for the waste too, if it has any
 	a.resize(i, min(len(a.chunks[i].Data)+step, full))

@@ -106,3 +106,18 @@ func TestRecordsSurviveAndMemoryFollowsThem(t *testing.T) {
 		}
 	}
 }
+
+func TestLargeRecordsWasteLittleAtAnyCount(t *testing.T) {
+	const size = 1003 // seven of them would take a whole 8 KiB
+	var a Arena[struct{}]
+	for n := 1; n <= 200; n++ {
+		a.Alloc(size)
+		held := 0
+		for i := range a.Len() {
+			held += cap(a.Chunk(i).Data)
+		}
+		if held > n*1024+n*size/24 {
+			t.Fatalf("%d records take %d bytes", n, held)
+		}
+	}
+}

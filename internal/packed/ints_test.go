@@ -80,3 +80,16 @@ func TestIntsAreAsNarrowAsTheirGaps(t *testing.T) {
 		}
 	}
 }
+
+func TestWideIntsTakeLessThanEightBytesEach(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 8))
+	for range 50 {
+		for s := new(packed.Ints); s.Len() < 100; {
+			n := 1e18 + r.Int64N(8e18)
+			at, _ := s.Search(n)
+			if s.Insert(at, n); s.Len() > 48 && len(*s) > 8*s.Len() {
+				t.Fatalf("%d members take %d bytes", s.Len(), len(*s))
+			}
+		}
+	}
+}

@@ -132,23 +132,27 @@ func (t *Table[K, V]) buildIndex(n int, seed Seed) {
 	x := &seededIndex{Index: Index{roomy: true}, seed: seed}
 	x.Reserve(n)
 	t.index = x
-	var wanted prefetch.Batch
-	var hashes [BatchLen]uint64
-	for start := 0; start < t.Len(); start += BatchLen {
-		batch := hashes[:min(BatchLen, t.Len()-start)]
-		for i := range batch {
-			prefetch.AddText(&wanted, &t.At(start+i).Key)
+	x.insertAll(t.Len(), t.hashOf, func(id int) (uint32, bool) { return uint32(id), !number.IsNaN(t.At(id).Key) })
+}
+
+// insertAll inserts the ids that idAt gives for 0 to n-1, much faster than a loop would.
+func (x *Index) insertAll(n int, hashOf HashOf, idAt func(i int) (id uint32, wanted bool)) {
+	var ids [BatchLen]uint32
+	var homes prefetch.Batch
+	for i := 0; i < n; {
+		count := 0
+		for ; i < n && count < BatchLen; i++ {
+			id, wanted := idAt(i)
+			ids[count] = id
+			count += oneIf(wanted)
 		}
-		wanted.Fetch()
-		for i := range batch {
-			batch[i] = hashKey(&x.seed, t.At(start+i).Key)
-			prefetch.Add(&wanted, x.Home(batch[i]))
+		hashes := hashOf(ids, count)
+		for _, hash := range hashes[:count] {
+			prefetch.Add(&homes, x.Home(hash))
 		}
-		wanted.Fetch()
-		for i, hash := range batch {
-			if !number.IsNaN(t.At(start + i).Key) {
-				x.Insert(hash, start+i, t.hashOf)
-			}
+		homes.Fetch()
+		for j, id := range ids[:count] {
+			x.Insert(hashes[j], int(id), hashOf)
 		}
 	}
 }

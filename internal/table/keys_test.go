@@ -67,8 +67,9 @@ func TestKeysKeepTheirPositionsInEitherForm(t *testing.T) {
 			t.Fatalf("at %d members, copied: %t", goal.size, k.Copies())
 		}
 		for len(cloned) > goal.size/2 { // which moves the clone's records
-			clone.RemoveAt(0)
-			cloned[0], cloned = cloned[len(cloned)-1], cloned[:len(cloned)-1]
+			i := r.IntN(len(cloned))
+			clone.RemoveAt(i)
+			cloned[i], cloned = cloned[len(cloned)-1], cloned[:len(cloned)-1]
 		}
 		wantKeys(t, &clone, cloned)
 		clone.CopyFrom(&k)

@@ -27,16 +27,7 @@ func (r *roll) buildIndex(seed Seed) {
 	t := &r.texts
 	t.index.seed = seed
 	t.index.Reserve(r.ids.n)
-	var names [BatchLen]string
-	var hashes [BatchLen]uint64
-	for from := 0; from < r.ids.n; from += BatchLen {
-		batch := names[:min(BatchLen, r.ids.n-from)]
-		r.read(from, batch)
-		t.hashBatch(batch, &hashes)
-		for i := range batch {
-			t.index.Insert(hashes[i], int(*r.ids.At(from + i)), t.hashOf)
-		}
-	}
+	t.index.insertAll(r.ids.n, t.hashOf, func(i int) (uint32, bool) { return *r.ids.At(i), true })
 }
 
 func (r *roll) clone() *roll {

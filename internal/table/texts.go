@@ -190,20 +190,28 @@ func (t *Texts) Clone() Texts {
 // Read fills batch with the ids of the entries in the order in which they lie, until it
 // is full or they run out. The walk starts at cursor 1, and is over when it gets 0.
 func (t *Texts) Read(cursor int, batch []uint32) (_ []uint32, next int) {
-	n, start := 0, arena.Ref(cursor-1)
+	found, start := batch[:0:len(batch)], arena.Ref(cursor-1)
 	for chunk, at := start.Chunk(), start.Offset(); chunk < t.records.Len(); chunk, at = chunk+1, 0 {
 		data := t.records.Chunk(chunk).Data
-		for ; at < len(data); at = arena.SkipFiller(data, at+t.size(data[at:])) {
-			if data[at]&isFreed != 0 {
-				continue
-			} else if n == len(batch) {
-				return batch, int(arena.RefTo(chunk, at)) + 1
-			}
-			batch[n] = uint32(arena.RefTo(chunk, at))
-			n++
+		if found, at = t.readChunk(found, chunk, data, at); at < len(data) {
+			return found, int(arena.RefTo(chunk, at)) + 1
 		}
 	}
-	return batch[:n], 0
+	return found, 0
+}
+
+// readChunk appends the ids in a chunk's data from an offset on, as far as found has
+// room. It returns the offset of the first entry that it has left, or else the data's end.
+func (t *Texts) readChunk(found []uint32, chunk int, data []byte, at int) (_ []uint32, next int) {
+	for ; at < len(data); at = arena.SkipFiller(data, at+t.size(data[at:])) {
+		if data[at]&isFreed != 0 {
+			continue
+		} else if len(found) == cap(found) {
+			break
+		}
+		found = append(found, uint32(arena.RefTo(chunk, at)))
+	}
+	return found, at
 }
 
 // Scan is [Table.Scan], but appends the ids to found.

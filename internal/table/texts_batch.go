@@ -3,7 +3,6 @@ package table
 import (
 	"slices"
 
-	"github.com/cinnabar/cinnabar/internal/arena"
 	"github.com/cinnabar/cinnabar/internal/prefetch"
 )
 
@@ -117,20 +116,13 @@ func (t *Texts) Tidy() {
 
 func (t *Texts) compact() {
 	for chunks := 0; chunks < 4 && t.records.Wasteful(); chunks++ {
-		victim, n := t.records.Victim(), 0
 		var from [BatchLen]uint32
-		data := t.records.Chunk(victim).Data
-		for at := 0; at < len(data); at = arena.SkipFiller(data, at+t.size(data[at:])) {
-			if data[at]&isFreed != 0 {
-				continue
-			}
-			from[n] = uint32(arena.RefTo(victim, at))
-			if n++; n == len(from) {
-				t.move(&from, n)
-				n = 0
-			}
+		victim := t.records.Victim()
+		for data, at := t.records.Chunk(victim).Data, 0; at < len(data); {
+			var found []uint32
+			found, at = t.readChunk(from[:0], victim, data, at)
+			t.move(&from, len(found))
 		}
-		t.move(&from, n)
 	}
 }
 

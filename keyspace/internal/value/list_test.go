@@ -325,3 +325,20 @@ func TestCompressedPagesStaySoUnlessOverwritten(t *testing.T) {
 		t.Errorf("removals left %d bytes of %d", l.Size(), size)
 	}
 }
+
+func TestNewPagesReuseOnlyArraysThatNothingShares(t *testing.T) {
+	var l List
+	var items []string
+	fillTo := func(pages int) {
+		for l.row == nil || l.row.pages() < pages {
+			items = append(items, strings.Repeat("line ", 100)+strconv.Itoa(l.Len()))
+			l.Push(nil, list.Back, items[len(items)-1])
+		}
+	}
+	fillTo(compressFrom + 4*plainPages)
+	frozen, frozenItems := l.Freeze().(*List), slices.Clone(items)
+	fillTo(compressFrom + 8*plainPages)
+	if l.compressedPages() == 0 || !slices.Equal(l.Range(0, l.Len()), items) || !slices.Equal(frozen.Range(0, frozen.Len()), frozenItems) {
+		t.Errorf("with %d pages compressed, the list or its frozen copy has changed", l.compressedPages())
+	}
+}

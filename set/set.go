@@ -101,8 +101,8 @@ func (s *Set[T]) At(i int) (v T, ok bool) {
 // Cost: O(1) for each member. Redis: SMEMBERS.
 func (s *Set[T]) All() iter.Seq[T] {
 	return func(yield func(T) bool) {
-		for id := range s.members.All() {
-			if !yield(s.members.At(id)) {
+		for i := s.Len() - 1; i >= 0; i = min(i, s.Len()) - 1 { // downwards, since a removal moves the last
+			if !yield(s.members.At(i)) {
 				return
 			}
 		}

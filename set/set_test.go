@@ -184,8 +184,25 @@ func TestManyShortStringsAreCopied(t *testing.T) {
 		}
 		// A string's header and its own allocation take 32 bytes, and an index 8 or more.
 		held := live() - before
-		if left == n && held > n*(length+21) || held > left*4*length || math.Abs(float64(s.MemoryUsage())/float64(held)-1) > 0.15 {
+		if left == n && held > n*(length+21) || held > left*55 || math.Abs(float64(s.MemoryUsage())/float64(held)-1) > 0.15 {
 			t.Errorf("%d members take %d bytes, estimated as %d", left, held, s.MemoryUsage())
+		}
+	}
+}
+
+func TestReadsOfStringsDoNotAllocate(t *testing.T) {
+	for _, n := range []int{100, 10_000} {
+		var s set.Set[string]
+		for i := range n {
+			s.Add(strconv.Itoa(i))
+		}
+		if allocations := testing.AllocsPerRun(20, func() {
+			member, _ := s.Random()
+			s.Contains(member)
+			s.Add(member)
+			s.Scan(0, 10, func(string) {})
+		}); allocations != 0 {
+			t.Errorf("%v allocations on %d members", allocations, n)
 		}
 	}
 }

@@ -249,7 +249,7 @@ func (a *Arena[M]) Wasteful() bool {
 // wasteRatio returns how many live bytes there must be for each that is freed.
 func (a *Arena[M]) wasteRatio() int {
 	if a.Roomy {
-		return 1
+		return 2
 	}
 	return 5
 }

@@ -185,9 +185,6 @@ func (k *Keys[K]) CopyFrom(src *Keys[K]) {
 // whatever members that it has not copied point to.
 func (k *Keys[K]) MemoryUsage() int { return k.plain.MemoryUsage() + k.copied.memoryUsage() }
 
-// All is [Table.All].
-func (k *Keys[K]) All() iter.Seq[int] { return descending(k.Len) }
-
 // Sample is [Table.Sample].
 func (k *Keys[K]) Sample(n int, yield func(i int) bool) {
 	sample.Collection[K]{Len: k.Len, Key: k.At, Find: k.Find}.Distinct(n, yield)
@@ -195,27 +192,18 @@ func (k *Keys[K]) Sample(n int, yield func(i int) bool) {
 
 // Scan is [Table.Scan].
 func (k *Keys[K]) Scan(cursor uint64, count int, visit func(i int)) (next uint64) {
-	if !isText[K]() {
+	var buffer [2 * BatchLen]uint32
+	var found []uint32
+	switch {
+	case k.copied != nil:
+		found, next = k.copied.scan(buffer[:0], cursor, count)
+	case isText[K]() && k.plain.index != nil: // a visit may change the form, so the table must not make them
+		found, next = k.plain.index.scanOrAll(buffer[:0], cursor, count, k.plain.hashOf)
+	default:
 		return k.plain.Scan(cursor, count, visit)
-	}
-	// The positions are gathered first, since a visit may change the form.
-	found := make([]uint32, 0, 2*BatchLen)
-	if k.copied == nil {
-		next = k.plain.Scan(cursor, count, func(i int) { found = append(found, uint32(i)) })
-	} else {
-		found, next = k.copied.scan(found, cursor, count)
 	}
 	visitDescending(found, k.Len, visit)
 	return next
-}
-
-// descending yields the positions of a collection that may change, highest first.
-func descending(length func() int) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for i := length() - 1; i >= 0 && yield(i); {
-			i = min(i, length()) - 1
-		}
-	}
 }
 
 // visitDescending visits the highest position first, so that a removal moves none that is still to come.

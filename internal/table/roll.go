@@ -2,7 +2,6 @@ package table
 
 import (
 	"encoding/binary"
-	"slices"
 	"unsafe"
 
 	"github.com/cinnabar/cinnabar/internal/prefetch"
@@ -106,11 +105,9 @@ func (r *roll) remove(id int) {
 // scan is [Texts.Scan] for positions.
 func (r *roll) scan(found []uint32, cursor uint64, count int) (_ []uint32, next uint64) {
 	found, next = r.texts.Scan(found, cursor, count)
-	for batch := range slices.Chunk(found, BatchLen) {
-		r.texts.Expect(batch)
-		for i, id := range batch {
-			batch[i] = uint32(r.position(int(id)))
-		}
+	r.texts.Expect(found)
+	for i, id := range found {
+		found[i] = uint32(r.position(int(id)))
 	}
 	return found, next
 }

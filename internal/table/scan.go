@@ -80,3 +80,12 @@ func (x *seededIndex) scan(found []uint32, cursor uint64, count int, hashOf Hash
 	}
 	return found, next, true
 }
+
+// scanOrAll is scan, but finds everything and ends the scan if the cursor is another table's.
+func (x *seededIndex) scanOrAll(found []uint32, cursor uint64, count int, hashOf HashOf) (_ []uint32, next uint64) {
+	found, next, ok := x.scan(found, cursor, count, hashOf)
+	if !ok {
+		found, _ = x.Scan(found, 0, x.Len()+1, hashOf)
+	}
+	return found, next
+}

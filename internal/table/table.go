@@ -183,7 +183,15 @@ func (t *Table[K, V]) CopyFrom(src *Table[K, V]) {
 
 // All yields the ids, highest first. The loop body may write: an entry that
 // stays is never missed, though removing any but the current one may repeat one.
-func (t *Table[K, V]) All() iter.Seq[int] { return descending(t.Len) }
+func (t *Table[K, V]) All() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for id := t.Len() - 1; id >= 0; id = min(id, t.Len()) - 1 {
+			if !yield(id) {
+				return
+			}
+		}
+	}
+}
 
 // Scan visits about count entries and returns the cursor to go on from, which
 // is below 1<<63. A scan starts and ends at cursor 0, and visits every entry

@@ -39,7 +39,13 @@ func (t *Texts) MemoryUsage() int {
 func (t *Texts) record(id int) record { return t.records.At(arena.Ref(id)) }
 
 // Name returns the name with the given id. It never changes.
-func (t *Texts) Name(id int) string { return t.name(t.record(id)) }
+func (t *Texts) Name(id int) string {
+	r := t.record(id)
+	if name, ok := t.shortName(r); ok {
+		return name
+	}
+	return t.name(r)
+}
 
 // Notes returns the owner's bytes of an entry. They hold until the next write.
 func (t *Texts) Notes(id int) []byte { return t.record(id)[1:] }
@@ -216,11 +222,7 @@ func (t *Texts) readChunk(found []uint32, chunk int, data []byte, at int) (_ []u
 
 // Scan is [Table.Scan], but appends the ids to found.
 func (t *Texts) Scan(found []uint32, cursor uint64, count int) (_ []uint32, next uint64) {
-	found, next, ok := t.index.scan(found, cursor, count, t.hashOf)
-	if !ok {
-		found, _ = t.index.Scan(found, 0, t.Len()+1, t.hashOf)
-	}
-	return found, next
+	return t.index.scanOrAll(found, cursor, count, t.hashOf)
 }
 
 // Random returns any id of a table that has one, each with equal chance.

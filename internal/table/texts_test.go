@@ -215,7 +215,7 @@ func TestTextsMemoryFollowsItsContents(t *testing.T) {
 	var texts table.Texts
 	for i := range uint32(60000) {
 		texts.Add(fmt.Sprintf("acct/%09x", i*2654435761), table.Value{})
-		if n := texts.Len(); n > 5000 && texts.MemoryUsage() > 28*n+15*n/12 { // with the allowance for waste
+		if n := texts.Len(); n > 5000 && texts.MemoryUsage() > 29*n+15*n/12 { // Redis takes 30, and the estimate allows for waste
 			t.Fatalf("%d names of 14 bytes take %d", n, texts.MemoryUsage())
 		}
 	}

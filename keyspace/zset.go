@@ -234,14 +234,17 @@ func (c *Commands) ZRandMemberCount(key string, count int) (members []Z, err err
 		return nil, err
 	}
 	err = readZSet(c, key, func(z value.ZSet) {
-		n, ranks := min(count, z.Len()), sample.Distinct
-		if count < 0 {
-			n, ranks = -count, sample.WithRepeats
-		}
+		n := max(min(count, z.Len()), -count)
 		members = make([]Z, 0, n)
 		picker := z.Picker(n)
-		for rank := range ranks(z.Len(), n) {
+		pick := func(rank int) bool {
 			members = append(members, newZ(picker.PickRank(rank)))
+			return true
+		}
+		if count < 0 {
+			sample.WithRepeats(z.Len(), n, pick)
+		} else {
+			sample.Distinct(z.Len(), n, pick)
 		}
 	})
 	return members, err

@@ -27,9 +27,10 @@ func (s *Set[M, S]) Sample(n int) iter.Seq2[M, S] {
 	return func(yield func(M, S) bool) {
 		var buffer [smallMax]pair[M, S]
 		drawn := slices.Grow(buffer[:0], max(min(n, s.Len()), 0))
-		for rank := range sample.Distinct(s.Len(), n) {
+		sample.Distinct(s.Len(), n, func(rank int) bool {
 			drawn = append(drawn, s.pairAt(rank))
-		}
+			return true
+		})
 		s.yieldHeld(drawn, yield)
 	}
 }

@@ -25,21 +25,23 @@ func (c Collection[K]) Distinct(count int, yield func(position int) bool) {
 	var buffer [Few]pick
 	var moved moves
 	late := buffer[:0] // drawn from a few, which only their keys can follow
-	for drawn := range Distinct(c.Len(), count) {
+	Distinct(c.Len(), count, func(drawn int) bool {
 		position, size := moved.follow(drawn), c.Len()
 		if position >= size {
-			continue
+			return true
 		}
 		key := c.Key(position)
 		switch {
 		case size <= Few:
 			late = append(late, pick{position, key})
 		case !yield(position):
-			return
+			late = nil
+			return false
 		case !c.holds(position, key):
 			moved.note(size-1, position)
 		}
-	}
+		return true
+	})
 	for _, p := range late {
 		if !c.holds(p.position, p.key) {
 			p.position = c.Find(p.key)

@@ -1,22 +1,22 @@
 // Package sample draws uniform random positions from a collection.
+//
+// Its functions take a callback, and return no iterator. Generic code that ranges over one lets
+// its arguments escape only in packages that cannot inline it, and the linker keeps any one
+// package's copy. In Go 1.26 that corrupts the stacks of the other packages' callers.
 package sample
 
 import (
-	"iter"
 	"math/rand/v2"
 	"slices"
 )
 
 // Distinct yields min(count, n) different positions below n in random order,
 // in time and memory proportional to that number.
-func Distinct(n, count int) iter.Seq[int] {
-	count = min(count, n)
-	return func(yield func(int) bool) {
-		if count > n/8 {
-			shuffle(n, count, yield)
-		} else {
-			Redraw(count, func() int { return rand.IntN(n) }, yield)
-		}
+func Distinct(n, count int, yield func(int) bool) {
+	if count = min(count, n); count > n/8 {
+		shuffle(n, count, yield)
+	} else {
+		Redraw(count, func() int { return rand.IntN(n) }, yield)
 	}
 }
 
@@ -60,12 +60,10 @@ func Redraw(count int, draw func() int, yield func(int) bool) {
 }
 
 // WithRepeats yields count independent positions below n, or none if n is 0.
-func WithRepeats(n, count int) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for i := 0; n > 0 && i < count; i++ {
-			if !yield(rand.IntN(n)) {
-				return
-			}
+func WithRepeats(n, count int, yield func(int) bool) {
+	for i := 0; n > 0 && i < count; i++ {
+		if !yield(rand.IntN(n)) {
+			return
 		}
 	}
 }

@@ -238,8 +238,9 @@ func (t *Texts) Sample(drawn []uint32, count int) []uint32 {
 		return drawn
 	}
 	all, _ := t.Read(1, make([]uint32, t.Len()))
-	for i := range sample.Distinct(len(all), count) {
+	sample.Distinct(len(all), count, func(i int) bool {
 		drawn = append(drawn, all[i])
-	}
+		return true
+	})
 	return drawn
 }

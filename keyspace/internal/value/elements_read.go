@@ -166,9 +166,10 @@ func (e *elements) Sample(count int, parts Parts, visit Visitor) {
 	case e.large != nil:
 		drawn = e.large.Sample(drawn, count)
 	default:
-		for i := range sample.Distinct(e.Len(), count) {
+		sample.Distinct(e.Len(), count, func(i int) bool {
 			drawn = append(drawn, uint32(i))
-		}
+			return true
+		})
 	}
 	e.visitScattered(drawn, parts, visit)
 }

@@ -189,7 +189,7 @@ type Stats struct {
 
 // Stats returns the totals, or zeros after Close. Commands go on while it adds
 // them up, so they are not those of one instant. It waits for none, and Bytes
-// may be 1 KiB out for each key that one is writing meanwhile.
+// may be 1 KiB out for each key that a command is writing meanwhile.
 //
 // Cost: O(1). Redis: INFO.
 func (db *DB) Stats() Stats {

@@ -284,17 +284,19 @@ func TestNothingPinsTheCallersBuffer(t *testing.T) {
 	}
 }
 
-func TestStatsDuringATransactionShowAboutWhatIsCommitted(t *testing.T) {
+func TestStatsDuringATransactionShowWhatIsCommitted(t *testing.T) {
 	db := newDB(t, keyspace.Options{})
-	for i := range 20_000 { // too short to be noticed one by one
-		must(db.SAdd("set", name("member", i)))
+	var keys []string
+	var want int64
+	for i := range 2000 {
+		keys = append(keys, name("key", i))
+		check(db.Set(keys[i], "v", 0))
+		size, _ := must2(db.MemoryUsage(keys[i]))
+		want += size
 	}
-	want, _ := must2(db.MemoryUsage("set"))
-	check(db.Update([]string{"set"}, func(tx *keyspace.Tx) error {
-		must(tx.Del("set"))
-		if got := db.Stats().Bytes; got < want-1024 || got > want+1024 {
-			t.Errorf("%d bytes during the transaction, and %d before it", got, want)
-		}
+	check(db.Update(keys, func(tx *keyspace.Tx) error {
+		must(tx.Del(keys...))
+		equal(t, "bytes meanwhile", db.Stats().Bytes, want)
 		return nil
 	}))
 	equal(t, "bytes afterwards", db.Stats().Bytes, 0)

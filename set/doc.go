@@ -15,9 +15,9 @@
 // A [Set] has no lock. Any number of goroutines may read one at once, but a
 // write must exclude every other call.
 //
-// A set of over 4,096 members of type string copies their text into shared arrays,
-// unless they average over 64 bytes. A member that it returns keeps up to 16 KiB
-// of those alive, so use [strings.Clone] on one that will outlive most others.
+// When a set of type string passes 4,096 members, and a sample of them averages 64
+// bytes or less, it starts to copy its members into shared arrays. One that it returns
+// keeps up to 16 KiB of those alive, so use [strings.Clone] if it will outlive most others.
 //
 // Members compare as the keys of Go's map do. A NaN equals nothing, so each
 // Add of one adds a member that no look-up finds, and an interface value must

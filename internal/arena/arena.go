@@ -30,7 +30,7 @@ type Chunk[M any] struct {
 	Meta M // the owner's; first, because a trailing empty struct would be padded
 	Data []byte
 	lent uint32 // no record from this offset on is lent
-	dead uint32 // bytes of Data that are freed
+	dead int    // bytes of Data that are freed
 }
 
 // snug reports whether closing c would waste little.
@@ -197,8 +197,8 @@ func (a *Arena[M]) newChunk() int {
 // adding and removing one record would otherwise make a chunk each time.
 func (a *Arena[M]) Free(r Ref, n int) (emptied bool) {
 	c, n := &a.chunks[r.Chunk()], span(r.Chunk(), n)
-	c.dead, a.dead, a.live = c.dead+uint32(n), a.dead+n, a.live-n
-	if emptied = int(c.dead) == len(c.Data); emptied && r.Chunk() != int(a.open)-1 {
+	c.dead, a.dead, a.live = c.dead+n, a.dead+n, a.live-n
+	if emptied = c.dead == len(c.Data); emptied && r.Chunk() != int(a.open)-1 {
 		a.drop(r.Chunk())
 	}
 	a.dropIdleChunk()
@@ -213,7 +213,7 @@ func (a *Arena[M]) dropIdleChunk() {
 }
 
 func (a *Arena[M]) openIsEmpty() bool {
-	return a.open > 0 && int(a.chunks[a.open-1].dead) == len(a.chunks[a.open-1].Data)
+	return a.open > 0 && a.chunks[a.open-1].dead == len(a.chunks[a.open-1].Data)
 }
 
 // Trim gives back the room that is waiting for new records. The open chunk must be a fine one, or take no more.
@@ -226,7 +226,7 @@ func (a *Arena[M]) Trim() {
 }
 
 func (a *Arena[M]) drop(i int) {
-	a.dead, a.capacity = a.dead-int(a.chunks[i].dead), a.capacity-cap(a.chunks[i].Data)
+	a.dead, a.capacity = a.dead-a.chunks[i].dead, a.capacity-cap(a.chunks[i].Data)
 	a.chunks[i] = Chunk[M]{}
 	if a.open == int32(i+1) {
 		a.open = 0

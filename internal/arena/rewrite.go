@@ -55,7 +55,7 @@ func (a *Arena[M]) Resize(r Ref, old, n int) bool {
 	default:
 		return false
 	}
-	c.dead, a.dead, a.live = c.dead+uint32(had-needs), a.dead+had-needs, a.live+needs-had
+	c.dead, a.dead, a.live = c.dead+had-needs, a.dead+had-needs, a.live+needs-had
 	a.dropIdleChunk()
 	return true
 }

@@ -105,12 +105,14 @@ func (k *Keys[K]) Add(key K) bool {
 	return added
 }
 
+// shouldCopy measures only a few members, since a set may hover at the size where it is asked.
 func (k *Keys[K]) shouldCopy() bool {
+	const measured = 32
 	bytes := 0
-	for i := 0; i < k.Len() && isText[K](); i++ {
-		bytes += len(*textOf(&k.plain.At(i).Key))
+	for i := 0; i < measured && isText[K](); i++ {
+		bytes += len(*textOf(&k.plain.At(i * (k.Len()/measured - 1)).Key))
 	}
-	return isText[K]() && bytes <= longestCopied*k.Len()
+	return isText[K]() && bytes <= longestCopied*measured
 }
 
 // startCopying changes the form, and leaves the index to be built.
@@ -197,10 +199,15 @@ func (k *Keys[K]) Scan(cursor uint64, count int, visit func(i int)) (next uint64
 	switch {
 	case k.copied != nil:
 		found, next = k.copied.scan(buffer[:0], cursor, count)
-	case isText[K]() && k.plain.index != nil: // a visit may change the form, so the table must not make them
+	case !isText[K]():
+		return k.plain.Scan(cursor, count, visit)
+	case k.plain.index != nil: // a visit may change the form, so the table must not make them
 		found, next = k.plain.index.scanOrAll(buffer[:0], cursor, count, k.plain.hashOf)
 	default:
-		return k.plain.Scan(cursor, count, visit)
+		found = buffer[:k.Len()]
+		for i := range found {
+			found[i] = uint32(i)
+		}
 	}
 	visitDescending(found, k.Len, visit)
 	return next

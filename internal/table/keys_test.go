@@ -2,6 +2,7 @@ package table_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -121,5 +122,23 @@ func TestScanOfKeysGoesOnAcrossAChangeOfForm(t *testing.T) {
 	}
 	if steps < 4 {
 		t.Errorf("the scan took %d steps", steps)
+	}
+}
+
+func TestScanOfKeysVisitsAllThoughAVisitChangesTheForm(t *testing.T) {
+	for _, size := range []int{3, 100} {
+		var k table.Keys[string]
+		for i := range size {
+			k.Add(name(i))
+		}
+		seen := map[string]bool{}
+		k.Scan(0, math.MaxInt, func(i int) {
+			for seen[k.At(i)] = true; k.Len() <= table.CopyAbove; {
+				k.Add(name(k.Len()))
+			}
+		})
+		if len(seen) != size || !k.Copies() {
+			t.Errorf("it visited %d of %d", len(seen), size)
+		}
 	}
 }

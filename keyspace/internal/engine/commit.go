@@ -109,7 +109,7 @@ func (op *Op) settleShards() {
 			s.version++
 		}
 		if s.drifted() {
-			s.bytes.Store(s.store.bytes)
+			s.showBytes()
 		}
 		if n, old := int64(s.store.keys()), s.keys.Load(); n != old {
 			s.keys.Store(n)

@@ -38,16 +38,20 @@ func (s *shard) drifted() bool {
 	return uint64(s.store.bytes-s.bytes.Load()+most) > 2*most
 }
 
-// weigh returns the store's bytes, as committed. They are exact unless a writer keeps the lock.
-func (s *shard) weigh() int64 {
-	if !s.spin(reading) {
-		return s.bytes.Load()
-	}
-	defer s.unlock(reading)
+// showBytes makes bytes exact, for one who holds the lock and has nothing left to undo.
+func (s *shard) showBytes() {
 	if s.store.bytes != s.bytes.Load() {
 		s.bytes.Store(s.store.bytes)
 	}
-	return s.store.bytes
+}
+
+// weigh returns the store's bytes, as committed. They are exact unless a command keeps the lock.
+func (s *shard) weigh() int64 {
+	if s.spin(reading) {
+		s.showBytes()
+		s.unlock(reading)
+	}
+	return s.bytes.Load()
 }
 
 type mode uint8

@@ -48,7 +48,9 @@ func (a *Access) Transact(inner *Access, tx *Tx, scope *Scope, f func() error) (
 
 func (op *Op) countTransaction(n int32) {
 	for _, index := range op.held {
-		op.shard(index).transactions.Add(n)
+		if op.shard(index).transactions.Add(n); n > 0 { // it may keep Stats out for any time
+			op.shard(index).showBytes()
+		}
 	}
 }
 

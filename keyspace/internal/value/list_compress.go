@@ -37,7 +37,8 @@ func (n *node) read(buffer *thawBuffer) packed.Page {
 	return page
 }
 
-// compress compresses page k, if it is an inner one and that saves a quarter.
+// compress compresses page k, if it is an inner one and that saves half. Packed numbers
+// and names often save less, in so many short matches that a read takes ten times as long.
 // It returns the page's old array, if another page may have that.
 func (r *pageRow) compress(k int) (spare packed.Page) {
 	n := r.node(k)
@@ -48,7 +49,7 @@ func (r *pageRow) compress(k int) (spare packed.Page) {
 	defer buffer.release()
 	loose := n.data.Loosened()
 	data := s2.Encode(buffer.get(), loose)
-	if r.shrinks = len(data) <= len(n.data)-len(n.data)/4 && len(loose) <= overfullPage; r.shrinks {
+	if r.shrinks = len(data) <= len(n.data)/2 && len(loose) <= overfullPage; r.shrinks {
 		r.replace(k, slices.Clone(data), compressed)
 	}
 	switch {

@@ -342,3 +342,13 @@ func TestNewPagesReuseOnlyArraysThatNothingShares(t *testing.T) {
 		t.Errorf("with %d pages compressed, the list or its frozen copy has changed", l.compressedPages())
 	}
 }
+
+func TestPagesThatWouldSaveLittleStayQuickToRead(t *testing.T) {
+	var l List
+	for i := int64(0); l.row == nil || l.row.pages() < compressFrom+4*plainPages; i++ {
+		l.Push(nil, list.Back, strconv.FormatInt(1_800_000_000_000+13*i, 10))
+	}
+	if n := l.compressedPages(); n > 0 {
+		t.Errorf("%d pages of timestamps are compressed", n)
+	}
+}

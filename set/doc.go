@@ -18,6 +18,7 @@
 // When a set of type string passes 4,096 members, and a sample of them averages 64
 // bytes or less, it starts to copy its members into shared arrays. One that it returns
 // keeps up to 16 KiB of those alive, so use [strings.Clone] if it will outlive most others.
+// Such a set holds up to 64 GiB of text, and panics past that.
 //
 // Members compare as the keys of Go's map do. A NaN equals nothing, so each
 // Add of one adds a member that no look-up finds, and an interface value must

@@ -9,8 +9,7 @@ import (
 )
 
 const (
-	// Strings are copied once they outgrow the cache, until when that would only slow
-	// them. They are kept apart again at keepAgain.
+	// Copying strings pays only once they outgrow the cache. They are kept apart again at keepAgain.
 	copyAbove = cachedLen
 	keepAgain = copyAbove / 8
 	// Strings that average more than this gain little from a copy, and their owner may still hold them.
@@ -201,7 +200,7 @@ func (k *Keys[K]) Scan(cursor uint64, count int, visit func(i int)) (next uint64
 		found, next = k.copied.scan(buffer[:0], cursor, count)
 	case !isText[K]():
 		return k.plain.Scan(cursor, count, visit)
-	case k.plain.index != nil: // a visit may change the form, so the table must not make them
+	case k.plain.index != nil: // not Table.Scan, since a visit may empty the table by changing the form
 		found, next = k.plain.index.scanOrAll(buffer[:0], cursor, count, k.plain.hashOf)
 	default:
 		found = buffer[:k.Len()]

@@ -260,11 +260,13 @@ func wantTrueSize(t *testing.T, name string, copies int, build func() Value) (si
 		runtime.ReadMemStats(&stats)
 		return int(stats.HeapAlloc)
 	}
-	values, before := make([]Value, copies), liveHeap()
-	for i := range values {
-		values[i] = build()
-		size += values[i].Size()
+	// The runtime now and then keeps a few KiB of its own, which must not pass for an error.
+	values, before := make([]Value, 0, copies), liveHeap()
+	for len(values) < copies || size < 96<<10 {
+		values = append(values, build())
+		size += values[len(values)-1].Size()
 	}
+	copies = len(values)
 	if heap := liveHeap() - before; math.Abs(float64(size)/float64(heap)-1) > 0.15 {
 		t.Errorf("%s: Size is %d, and the heap %d", name, size/copies, heap/copies)
 	}

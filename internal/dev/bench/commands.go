@@ -130,8 +130,9 @@ func (b *bench) commandRow(subject string, on size, sp spec, setUp func() (*keys
 			calls, chores = deal()
 			return calls
 		}
-		ours := asIfParsed(overCalls(func(c *call) int { check(sp.run(db, c)); return 0 }))
-		r := (&race[call]{b: b, draw: draw}).againstTimed("cinnabar", goal{}, ours).after(func([]call) {
+		r := &race[call]{b: b, draw: draw}
+		ours := r.metered("cinnabar", asIfParsed(overCalls(func(c *call) int { check(sp.run(db, c)); return 0 })))
+		r.entrants = append(r.entrants, entrant[call]{name: "cinnabar", run: ours, prepare: func([]call) {
 			b.collector.tidy()
 			for _, c := range chores {
 				c.ours()
@@ -139,7 +140,7 @@ func (b *bench) commandRow(subject string, on size, sp spec, setUp func() (*keys
 			for i := range rehearsal {
 				check(sp.run(db, &rehearsal[i]))
 			}
-		})
+		}})
 		for _, s := range b.servers {
 			steps := s.parse(sp.line)
 			if steps == nil {

@@ -128,7 +128,7 @@ func overCalls(work func(*call) int) loop[call] {
 
 // asIfParsed times work. A server has just parsed a command's arguments when
 // it starts its clock, so ours are read too, a few calls ahead, while the clock stands.
-func asIfParsed(work loop[call]) func([]call) (time.Duration, int) {
+func asIfParsed(work loop[call]) timedLoop[call] {
 	const ahead = 100
 	return func(calls []call) (elapsed time.Duration, sum int) {
 		for batch := range slices.Chunk(calls, ahead) {

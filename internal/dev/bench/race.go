@@ -14,11 +14,14 @@ import (
 // The sum keeps the reads alive, and must be the same for every entrant.
 type loop[T any] func(inputs []T) (sum int)
 
+// A timedLoop is a loop that reads the clock itself.
+type timedLoop[T any] func(inputs []T) (elapsed time.Duration, sum int)
+
 type entrant[T any] struct {
 	name      string
 	goal      goal
 	prepare   func(inputs []T) // not timed; may be nil
-	run       func(inputs []T) (elapsed time.Duration, sum int)
+	run       timedLoop[T]
 	unchecked bool // its sum is not comparable with ours
 }
 
@@ -47,24 +50,22 @@ func newRace[T any](b *bench, draw func() []T, ours loop[T]) *race[T] {
 }
 
 func (r *race[T]) against(name string, g goal, work loop[T]) *race[T] {
-	r.againstTimed(name, g, func(inputs []T) (time.Duration, int) {
+	turn := r.metered(name, func(inputs []T) (time.Duration, int) {
 		start := time.Now()
 		sum := work(inputs)
 		return time.Since(start), sum
 	})
-	e := &r.entrants[len(r.entrants)-1]
-	run := e.run
-	e.run = func(inputs []T) (time.Duration, int) {
+	r.entrants = append(r.entrants, entrant[T]{name: name, goal: g, run: func(inputs []T) (time.Duration, int) {
 		r.b.collector.tidy()
-		return run(inputs)
-	}
+		return turn(inputs)
+	}})
 	return r
 }
 
-// againstTimed is against for work that reads the clock, and tidies the heap, itself.
-func (r *race[T]) againstTimed(name string, g goal, work func(inputs []T) (elapsed time.Duration, sum int)) *race[T] {
+// metered adds the collector's share to the time of the next entrant's work.
+func (r *race[T]) metered(name string, work timedLoop[T]) timedLoop[T] {
 	ours := len(r.entrants) == 0
-	run := func(inputs []T) (elapsed time.Duration, sum int) {
+	return func(inputs []T) (elapsed time.Duration, sum int) {
 		pprof.Do(context.Background(), pprof.Labels("entrant", name), func(context.Context) {
 			owed := r.b.collector.meter()
 			busy := processTime()
@@ -76,8 +77,6 @@ func (r *race[T]) againstTimed(name string, g goal, work func(inputs []T) (elaps
 		})
 		return elapsed, sum
 	}
-	r.entrants = append(r.entrants, entrant[T]{name: name, goal: g, run: run})
-	return r
 }
 
 // againstServers adds the servers, which run one command for each input. sum
